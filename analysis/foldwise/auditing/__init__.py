@@ -1,0 +1,1 @@
+"""Findings about a user's data, and the post that tells them."""

@@ -1,0 +1,1 @@
+"""Splits, the one fitting engine, and the statistics derived from its predictions."""

@@ -1,0 +1,1 @@
+"""Tables, EEG recordings, their features, and checksummed downloads."""

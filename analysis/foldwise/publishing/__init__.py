@@ -1,0 +1,1 @@
+"""Reports, their cache, page checks, released versions, and the Quarto extension."""
