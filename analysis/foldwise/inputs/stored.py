@@ -1,0 +1,172 @@
+"""Features kept beside a site, so that it builds without the recordings and is never stale."""
+
+import hashlib
+import io
+import json
+import sys
+import uuid
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.errors import FoldwiseError
+from foldwise.inputs.features import Features, LeftOut
+from foldwise.inputs.recipe import Recipe
+
+# Every module whose code decides what the features are; a test holds this to the imports.
+FEATURE_CODE = tuple(
+    Path(__file__).with_name(f"{name}.py")
+    for name in (
+        "channels", "cutting", "features", "integrity", "measuring", "patterns", "pooling", "reading",
+        "recipe", "recordings", "spectra", "stored",
+    )
+)  # fmt: skip
+_CHANGES = {
+    "recipe": "the recipe changed",
+    "recordings": "the recordings' checksums changed",
+    "code": "the code that computes features changed",
+    "features": "the feature file does not match its checksum",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dataset:
+    """Published recordings, and the features that a recipe derives from them.
+
+    Attributes:
+        stem: Where its files are. For `data/eegmat`, `data/eegmat.sha256` pins the recordings in
+            `sha256sum` format, `data/eegmat.npz` holds the features and `data/eegmat.json` says what
+            made them.
+        release: The folder below FOLDWISE_DATA and FOLDWISE_MIRROR, such as "eegmat/1.0.0".
+        label_names: Better names for the labels that the paths give.
+    """
+
+    stem: Path
+    release: str
+    pattern: str
+    recipe: Recipe
+    label_names: Mapping[str, str] = field(default_factory=dict)
+
+    def checksums(self) -> dict[str, str]:
+        lines = [line.split(maxsplit=1) for line in self._file("sha256").read_text("utf-8").splitlines()]
+        return dict(sorted((name.strip().lstrip("*"), digest) for digest, name in filter(None, lines)))
+
+    def features(self, raw: bool = False) -> Features:
+        """The stored features, derived and stored again first if anything that made them has changed.
+
+        With `raw`, they are derived from the recordings and the stored ones are left alone. Either way
+        the values have passed through single precision, so both ways give the same results.
+        """
+        if raw:
+            return _unpack(self._derive())
+        packed = self._file("npz").read_bytes() if self._file("npz").exists() else b""
+        if reason := self._why_stale(packed):
+            print(f"Deriving {self._file('npz').name} again: {reason}.", file=sys.stderr)
+            try:
+                packed = self._derive()
+            except FoldwiseError as error:
+                raise FoldwiseError(
+                    f"{self._file('npz').name} must be derived from the recordings, because {reason}. {error}"
+                ) from error
+            # If this stops between the two, the checksum in the manifest gives it away.
+            _write_atomically(self._file("npz"), packed)
+            _write_atomically(
+                self._file("json"), f"{json.dumps(self._manifest(packed), indent=2)}\n".encode()
+            )
+        return _unpack(packed)
+
+    def _file(self, extension: str) -> Path:
+        return self.stem.with_name(f"{self.stem.name}.{extension}")
+
+    def _manifest(self, packed: bytes) -> dict[str, Any]:
+        recipe = {"pattern": self.pattern, "label_names": dict(self.label_names), **asdict(self.recipe)}
+        return {
+            "recipe": recipe,
+            "recordings": {"release": self.release, "sha256": self.checksums()},
+            "code": code_fingerprint(FEATURE_CODE),
+            "features": hashlib.sha256(packed).hexdigest(),
+        }
+
+    def _why_stale(self, packed: bytes) -> str | None:
+        if not packed:
+            return "there are no stored features"
+        try:
+            stored = dict(json.loads(self._file("json").read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return f"{self._file('json').name} is missing or damaged"
+        # Compared as text, since the order of the bands is the order of the columns.
+        now = {key: json.dumps(value) for key, value in self._manifest(packed).items()}
+        return " and ".join(why for key, why in _CHANGES.items() if json.dumps(stored.get(key)) != now[key])
+
+    def _derive(self) -> bytes:
+        from foldwise.inputs.downloads import fetch
+        from foldwise.inputs.recordings import recording_features
+
+        checksums = self.checksums()
+        folder = fetch(self.release, checksums)
+        features = recording_features(folder, self.pattern, self.recipe, files=list(checksums))
+        labels = features.windows["label"].replace(dict(self.label_names))
+        return _pack(replace(features, windows=features.windows.assign(label=labels)))
+
+
+def code_fingerprint(paths: tuple[Path, ...]) -> str:
+    """Ignores line ends, blank lines and comment-only lines. Tokens and syntax trees vary with Python."""
+    lines = [line.rstrip() for path in paths for line in path.read_bytes().splitlines()]
+    code = [line for line in lines if line and not line.lstrip().startswith(b"#")]
+    return hashlib.sha256(b"\n".join(code)).hexdigest()
+
+
+def _pack(features: Features) -> bytes:
+    described = {
+        "windows": features.windows.to_dict("list"),
+        "columns": list(features.power.columns),
+        "channels": features.channels,
+        "sampling_rates": features.sampling_rates,
+        "left_out": features.left_out,
+    }
+    arrays: dict[str, Any] = {"power": features.power.to_numpy("<f4")}
+    if features.covariances is not None:
+        rows, columns = np.triu_indices(len(features.channels))
+        arrays["covariances"] = features.covariances[:, rows, columns].astype("<f4")
+    if features.spectrum is not None:
+        described["spectrum_columns"] = list(features.spectrum.columns)
+        arrays["spectrum"] = features.spectrum.to_numpy("<f4")
+    buffer = io.BytesIO()
+    np.savez(buffer, described=np.frombuffer(json.dumps(described).encode(), np.uint8), **arrays)
+    return buffer.getvalue()
+
+
+def _unpack(packed: bytes) -> Features:
+    arrays = np.load(io.BytesIO(packed))
+    described = json.loads(arrays["described"].tobytes())
+    covariances = spectrum = None
+    if "covariances" in arrays:
+        count = len(described["channels"])
+        rows, columns = np.triu_indices(count)
+        place = np.empty((count, count), dtype=int)
+        place[rows, columns] = place[columns, rows] = np.arange(len(rows))
+        covariances = arrays["covariances"].astype(float).take(place, axis=1)
+    if "spectrum" in arrays:
+        spectrum = pd.DataFrame(arrays["spectrum"].astype(float), columns=described["spectrum_columns"])
+    return Features(
+        windows=pd.DataFrame(described["windows"]),
+        power=pd.DataFrame(arrays["power"].astype(float), columns=described["columns"]),
+        channels=tuple(described["channels"]),
+        sampling_rates=tuple(described["sampling_rates"]),
+        left_out=tuple(LeftOut(*each) for each in described["left_out"]),
+        covariances=covariances,
+        spectrum=spectrum,
+    )
+
+
+def _write_atomically(path: Path, content: bytes) -> None:
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
