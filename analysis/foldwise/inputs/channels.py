@@ -11,8 +11,9 @@ from foldwise.inputs.recipe import Recipe
 _BRAIN_TYPES = ("eeg", "ecog", "seeg", "dbs")
 # Most formats have no channel types, so MNE calls these EEG.
 _OTHER_SIGNAL = re.compile(
-    r"ecg|ekg|eog|emg|^(exg|erg|gsr|eda|ppg|resp|pleth?|pulse|spo2|sao2|temp|photic|status|trig|marker|event"
-    r"|acc|gyro|aux|misc|chin|snore|airflow|thor|abdo|counter|battery|time)|^(loc|roc|hr|ibi|[hv]eo|dc\d+)\b",
+    r"ecg|ekg|eog|emg|^(exg|erg|gsr|eda|ppg|resp|pleth?|pulse|spo2|sao2|temp(?!or)|photic|status|trig|marker"
+    r"|event|acc|gyro|aux|misc|chin|snore|airflow|thor|abdo|counter|battery|time)"
+    r"|^(loc|roc|hr|ibi|[hv]eo|dc\d+)\b",
     re.IGNORECASE,
 )
 

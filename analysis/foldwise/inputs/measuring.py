@@ -61,9 +61,13 @@ def measure_file(folder: Path, name: str, recipe: Recipe) -> Measured:
                 raise FoldwiseError(f"'{name}' is too short for so fine a spectrum. Choose larger steps.")
             measured.spectra.append(spectra.welch(volts, rate, samples))
 
+    edges = {0, *cuts.breaks, volts.shape[1]}
+    if recipe.notch or recipe.band_pass:
+        # Filtering across one missing sample would spread it over the whole channel.
+        edges.update((np.flatnonzero(np.diff(np.isfinite(volts)).any(axis=0)) + 1).tolist())
     note_spectrum()
     for step in (spectra.notch, spectra.band_pass):
-        for start, end in pairwise([0, *cuts.breaks, volts.shape[1]]):
+        for start, end in pairwise(sorted(edges)):
             step(volts[:, start:end], rate, recipe)
         note_spectrum()
     assert recipe.length
