@@ -1,6 +1,8 @@
-"""Runs the items of a job here or on joblib's workers, whichever will finish first."""
+"""Runs the items of a job here or on joblib's workers, whichever will finish first; or on a cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from math import ceil
 from time import monotonic
@@ -13,6 +15,8 @@ from tqdm.auto import tqdm
 
 Result = TypeVar("Result")
 Job = Callable[[range], list[Result]]
+Batches = Generator[list[Result], None, None]
+Runner = Callable[[Job[Any], int, dict[str, Any]], Batches[Any]]
 
 _START_SECONDS = 1.5
 _DISPATCH_SECONDS = 0.05
@@ -33,44 +37,67 @@ class _Pool:
 
 
 _pool = _Pool()
+_cluster: ContextVar[Runner | None] = ContextVar("cluster", default=None)
+
+
+@contextmanager
+def running_on(cluster: Runner) -> Iterator[None]:
+    token = _cluster.set(cluster)
+    try:
+        yield
+    finally:
+        _cluster.reset(token)
 
 
 def run(job: Job[Result], count: int, n_jobs: int | None, label: str) -> list[Result]:
     """The results of items 0 to `count`, in order. They do not depend on how the items are shared out."""
-    n_workers = effective_n_jobs(n_jobs)
-    config = get_config()
+    cluster, config = _cluster.get(), get_config()
+    batches = (
+        cluster(job, count, config) if cluster and n_jobs != 1 else _run_here(job, count, config, n_jobs)
+    )
     results: list[Result] = []
-    with tqdm(total=count, desc=label, delay=1, mininterval=0.5, leave=False) as progress:
-        size, pace = 1, 0.0
-        while len(results) < count:
-            left = count - len(results)
-            if left > 1 and _pool.pays(pace * left, n_workers):
-                size = min(ceil(left / n_workers), ceil(_BATCH_SECONDS / pace))
-                size = ceil(left / (n_workers * ceil(left / size / n_workers)))
-                batches = [range(count)[start : start + size] for start in range(len(results), count, size)]
-                parallel = Parallel(n_jobs=n_jobs, return_as="generator", batch_size=1)
-                for batch in parallel(delayed(_run_batch)(job, items, config) for items in batches):
-                    results += batch
-                    progress.update(len(batch))
-                _pool.last_used, _pool.seconds_lost = monotonic(), 0.0
-                break
-            items, started = range(count)[len(results) : len(results) + size], monotonic()
-            results += _run_batch(job, items, config)
-            seconds = max(monotonic() - started, 1e-6)
-            _pool.seconds_lost += seconds * (1 - 1 / n_workers)
-            # A quick first item is mostly warm-up, so it says little about the pace.
-            pace = seconds / len(items) if len(results) > 1 or seconds > 0.1 else 0.0
-            size = max(1, min(4 * size, int(_BATCH_SECONDS * len(items) / seconds)))
-            progress.update(len(items))
+    # Closing is what stops the workers when an interrupt arrives between two batches.
+    with closing(batches), tqdm(total=count, desc=label, delay=1, mininterval=0.5, leave=False) as progress:
+        for batch in batches:
+            results += batch
+            progress.update(len(batch))
     return results
+
+
+def run_batch(job: Job[Result], items: range, config: dict[str, Any]) -> list[Result]:
+    # One BLAS thread: sums then add up in the same order everywhere, and small fits are faster.
+    with _thread_pools().limit(limits=1, user_api="blas"), config_context(**config):
+        return job(items)
+
+
+def next_size(size: int, seconds: float) -> int:
+    """Batches grow until one takes about a second."""
+    return max(1, min(4 * size, int(_BATCH_SECONDS * size / max(seconds, 1e-6))))
+
+
+def _run_here(job: Job[Result], count: int, config: dict[str, Any], n_jobs: int | None) -> Batches[Result]:
+    n_workers = effective_n_jobs(n_jobs)
+    items, size, pace = range(count), 1, 0.0
+    while items:
+        if len(items) > 1 and _pool.pays(pace * len(items), n_workers):
+            # Equal batches, and the same number for each worker, so that all finish together.
+            rounds = ceil(len(items) / n_workers / ceil(_BATCH_SECONDS / pace))
+            parts = min(len(items), rounds * n_workers)
+            batches = (items[len(items) * i // parts : len(items) * (i + 1) // parts] for i in range(parts))
+            parallel = Parallel(n_jobs=n_jobs, return_as="generator", batch_size=1)
+            yield from parallel(delayed(run_batch)(job, batch, config) for batch in batches)
+            _pool.last_used, _pool.seconds_lost = monotonic(), 0.0
+            return
+        batch, items, started = items[:size], items[size:], monotonic()
+        results = run_batch(job, batch, config)
+        seconds = monotonic() - started
+        _pool.seconds_lost += seconds * (1 - 1 / n_workers)
+        # A quick first item is mostly warm-up, so it says little about the pace.
+        pace = seconds / len(batch) if batch.start or seconds > 0.1 else 0.0
+        size = next_size(len(batch), seconds)
+        yield results
 
 
 @cache
 def _thread_pools() -> Any:
     return ThreadpoolController()
-
-
-def _run_batch(job: Job[Result], items: range, config: dict[str, Any]) -> list[Result]:
-    # One BLAS thread: sums then add up in the same order everywhere, and small fits are faster.
-    with _thread_pools().limit(limits=1, user_api="blas"), config_context(**config):
-        return job(items)
