@@ -1,0 +1,103 @@
+"""row-order: whether folds cut in the file's order differ from folds cut after shuffling."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from foldwise.auditing.bench import Bench
+from foldwise.auditing.dataset import Rows
+from foldwise.auditing.finding import MATERIAL, Finding, Sentence, not_applicable, span
+from foldwise.auditing.gaps import GAP_WORDS
+from foldwise.auditing.schemes import Scheme
+from foldwise.evaluation.intervals import Interval
+from foldwise.evaluation.predictions import Predictions, cross_predict
+
+CODE = "row-order"
+SHUFFLES = 39
+# Cramér's V between fold and class. A file sorted by class is near 1.
+LOPSIDED = 0.3
+
+
+def row_order(bench: Bench, scheme: Scheme) -> Finding:
+    if scheme.times is not None:
+        return not_applicable(CODE, "Folds must follow time here, so they are never shuffled.")
+    data, rows = bench.data, bench.effort.sample
+    # Whole groups are shuffled, or a file sorted by person would be told to mix people across folds.
+    units = pd.factorize(rows if scheme.units is None else scheme.units[rows])[0]
+    n_units = int(units.max()) + 1
+    # Few folds show best what a sorted class does, and many what a narrow fold does to R².
+    n_folds = min(n_units, 3 if data.classifies else 5 if len(rows) < 200 else 10)
+    orders = [
+        np.arange(n_units),
+        *(np.random.RandomState(seed).permutation(n_units) for seed in range(SHUFFLES)),
+    ]
+    folds = [order[units] * n_folds // n_units for order in orders]
+    splits = [
+        (np.flatnonzero(fold != each), np.flatnonzero(fold == each))
+        for fold in folds
+        for each in range(n_folds)
+    ]
+    name, model = bench.linear
+    every = cross_predict(model, data.matrix[rows], data.y[rows], splits, n_jobs=bench.n_jobs)
+    parts = [slice(start, start + n_folds) for start in range(0, len(splits), n_folds)]
+    in_order, *shuffled = (
+        replace(every, splits=splits[part], predicted=every.predicted[part]) for part in parts
+    )
+
+    gaps = np.array([_usual_score(each) for each in shuffled]) - _usual_score(in_order)
+    size = Interval(float(gaps.mean()), *map(float, np.percentile(gaps, [2.5, 97.5])), float(gaps.std()))
+    distorted = (gaps.min() > 0 or gaps.max() < 0) and abs(size.estimate) >= max(MATERIAL, 3 * gaps.std())
+    lopsided = data.classifies and _lopsided(data.y[rows], folds)
+    facts = {
+        "model": name,
+        "folds": n_folds,
+        "in_order": _usual_score(in_order),
+        "shuffled": _usual_score(in_order) + size.estimate,
+        "pooled": in_order.pooled(),
+        **span("gap", size),
+    }
+    words = (
+        f"With {{folds}} folds {'of whole groups ' * (scheme.units is not None)}in the order of the file, "
+        f"{{model}} scores {{in_order}}, and after shuffling {{shuffled}}: {GAP_WORDS}. "
+    )
+    if lopsided:
+        words += "The rows are sorted by class, so unshuffled folds test other mixes than they train on."
+    elif distorted and not data.classifies and facts["shuffled"] - in_order.pooled() < size.estimate / 2:
+        words += "The order narrows each fold, which lowers its R²; pooled over the folds it is {pooled}."
+    elif distorted:
+        words += "The order is not random. If it is the order of time or of people, pass --time or --group."
+    else:
+        words += "Shuffling changes nothing that matters or that chance cannot explain."
+    splitter = "Stratified" * data.classifies + "Group" * (scheme.units is not None) + "KFold"
+    remedy = (
+        f"cv = {splitter}(n_splits={n_folds}, shuffle=True, random_state=0)\n"
+        f"predicted = cross_val_predict(model, X, y, {'groups=groups, ' * (scheme.units is not None)}cv=cv)"
+    )
+    outcome = "problem" if distorted or lopsided else "ok"
+    return Finding(CODE, outcome, Sentence(words, facts), size, remedy, _contents(in_order, data.classes))
+
+
+def _usual_score(predictions: Predictions) -> float:
+    """R² averaged over folds, as `cross_val_score` users see it. Pooled where a fold cannot be scored."""
+    if predictions.data.n_classes or not predictions.fold_spreads().all():
+        return predictions.pooled()
+    return float(predictions.comparable_scores().mean())
+
+
+def _lopsided(y: Rows, folds: list[Rows]) -> bool:
+    in_order, *shuffled = (stats.contingency.association(pd.crosstab(fold, y)) for fold in folds)
+    return bool(
+        in_order >= max(LOPSIDED, np.mean(shuffled) + 4 * np.std(shuffled)) and in_order > max(shuffled)
+    )
+
+
+def _contents(in_order: Predictions, classes: tuple[str, ...]) -> pd.DataFrame:
+    if classes:
+        return in_order.fold_contents().rename(columns=dict(enumerate(classes)))
+    tested = [in_order.data.truth[test] for _, test in in_order.splits]
+    summary = {"rows": map(len, tested), "mean": map(np.mean, tested), "spread": in_order.fold_spreads()}
+    return pd.DataFrame(
+        {name: list(each) for name, each in summary.items()}, pd.RangeIndex(1, len(tested) + 1, name="fold")
+    )

@@ -1,0 +1,75 @@
+"""no-signal: whether the score beats labels that mean nothing, permuted by the unit that carries them."""
+
+import numpy as np
+import pandas as pd
+
+from foldwise.auditing.bench import Bench
+from foldwise.auditing.finding import Finding, Sentence, span
+from foldwise.auditing.schemes import Scheme
+from foldwise.evaluation.intervals import Interval
+from foldwise.evaluation.permutation import PermutationTest, permutation_test
+
+CODE = "no-signal"
+LEVEL = 0.05
+
+
+def null_test(bench: Bench, scheme: Scheme) -> PermutationTest:
+    data, rows = bench.data, bench.effort.sample
+    groups, blocks = (
+        None if each is None else each[rows] for each in (scheme.units, data.block and data.block.codes)
+    )
+    if (
+        data.group is None
+        and groups is not None
+        and pd.Series(data.y[rows]).groupby(groups).nunique().max() > 1
+    ):
+        # Copies that disagree on the label have no one unit to permute, so the first of each stands for all.
+        rows, groups = rows[np.sort(np.unique(groups, return_index=True)[1])], None
+    cv = None
+    if scheme.times is not None:
+        cv = [tuple(np.searchsorted(rows, side) for side in split) for split in scheme.cut(rows)]
+    return permutation_test(
+        bench.linear[1], data.matrix[rows], data.y[rows], groups, blocks, cv, bench.effort.permutations,
+        n_jobs=bench.n_jobs,
+    )  # fmt: skip
+
+
+def no_signal(bench: Bench, test: PermutationTest, honest: Interval) -> Finding:
+    chance = bench.data.chance
+    size = Interval(
+        honest.estimate - chance, honest.low - chance, honest.high - chance, honest.standard_error
+    )
+    facts = {
+        "model": bench.linear[0],
+        "score": test.score,
+        "null": test.null_mean,
+        "permutations": len(test.null_scores),
+        "unit": test.unit,
+        "p_value": test.p_value,
+        **span("lead", size),
+    }
+    words = (
+        "With the real labels {model} scores {score}, against {null} over {permutations} permutations of "
+        "{unit} (p = {p_value}). "
+    )
+    if test.n_rows < len(bench.effort.sample) and test.unit.startswith("blocks"):
+        facts["rows"] = test.n_rows
+        words += "For this, blocks are cut to equal length, which leaves {rows} rows. "
+    beats_null, beats_chance = test.p_value <= LEVEL, size.low > 0
+    lead = "The score to report differs from chance by {lead} (95% interval {lead_low} to {lead_high})"
+    if beats_null and size.estimate > 0:
+        words += f"{lead}{'.' if beats_chance else ', so the signal is there but may be too weak to use.'}"
+    elif beats_null:
+        words += f"{lead}, so whatever signal there is does not predict new rows."
+    elif beats_chance:
+        words += f"{lead}, so there is a signal, though one that this linear model misses."
+    else:
+        words += f"{lead}. Nothing shows that the features predict the target."
+    remedy = "score, null, p = permutation_test_score(model, X, y, cv=cv, n_permutations=499)"
+    if test.unit != "rows":
+        # scikit-learn can permute neither whole groups nor blocks.
+        blocks = ", blocks=blocks" * test.unit.startswith("blocks")
+        remedy = f"p = foldwise.permutation_test(model, X, y, groups=groups{blocks}).p_value"
+    found = beats_chance or (beats_null and size.estimate > 0)
+    table = pd.DataFrame({"score": test.null_scores}).rename_axis("permutation")
+    return Finding(CODE, "ok" if found else "problem", Sentence(words, facts), size, remedy, table)

@@ -1,0 +1,139 @@
+"""`foldwise audit`. Nothing heavy is imported until it runs, so that --help is instant."""
+
+import json
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from foldwise.auditing.options import CODES, Options
+from foldwise.errors import FoldwiseError, did_you_mean
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "data", type=Path, help="a CSV, TSV, Excel or Parquet table, or a folder of recordings"
+    )
+    add = parser.add_argument_group("columns").add_argument
+    add("--target", metavar="COL", help="the column to predict")
+    add("--features", metavar="COL,...", type=_names, help="predict from these columns only")
+    add("--group", metavar="COL", help="rows with the same value, such as one patient's, stay in one fold")
+    add("--no-group", action="store_true", default=None, help="rows are independent, whatever they look like")
+    add("--block", metavar="COL", help="rows within a group that share one label, such as a recording")
+    add("--time", metavar="COL", help="test only on rows later than the training rows")
+    add("--task", choices=("regression", "classification"), help="by default inferred from the target")
+    add(
+        "--trust",
+        metavar="COL,...",
+        type=_names,
+        help="keep these features even if they give the target away",
+    )
+
+    add = parser.add_argument_group("tables that are ambiguous").add_argument
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--decimal", choices=("point", "comma"), help="the mark before decimals")
+    add("--dates", choices=("dmy", "mdy"), help="whether 01/02/2024 has the day or the month first")
+
+    add = parser.add_argument_group("recordings").add_argument
+    add(
+        "--pattern",
+        metavar="P",
+        help="a path in the folder with {subject}, {label}, {session} or other {fields}",
+    )
+    add("--window", metavar="SECONDS", type=float, help="cut each recording into windows of this length")
+    add("--events", metavar="CODE=LABEL,...", type=_pairs, help="cut one window at each of these events")
+    add(
+        "--epoch",
+        metavar=("START", "END"),
+        nargs=2,
+        type=float,
+        help="that window, in seconds from the event",
+    )
+    add("--labels", metavar="TABLE", help="take each subject's label from this table's --target column")
+    add(
+        "--filter",
+        dest="band_pass",
+        metavar=("LOW", "HIGH"),
+        nargs=2,
+        type=_edge,
+        help="band-pass, in Hz or 'none'",
+    )
+    add("--notch", metavar="HZ", type=float, help="remove this line frequency")
+    add(
+        "--bands", metavar="NAME=LOW-HIGH,...", type=_bands, help="by default delta to gamma, from 1 to 45 Hz"
+    )
+    add(
+        "--channels", metavar="NAME,...", type=_names, help="by default every EEG channel that all files have"
+    )
+    add("--reject", metavar="MICROVOLTS", type=float, help="leave out windows in which a channel spans more")
+    add("--unit", choices=("V", "mV", "uV", "nV"), help="for EDF and BDF files whose header gives none")
+
+    add = parser.add_argument_group("models and output").add_argument
+    add(
+        "--model",
+        dest="models",
+        metavar="MODULE:NAME",
+        action="append",
+        help="your own; repeat it, simplest first",
+    )
+    add("--json", action="store_true", help="print the findings as JSON, and write no post")
+    add("--site", metavar="DIR", type=Path, help="write and render a post in this site, made if absent")
+    add("--slug", help="the name of that post; by default made from the target")
+    add("--fail-on-problem", action="store_true", help="exit with 1 if any finding is a problem")
+    add(
+        "--ignore",
+        metavar="CODE,...",
+        type=_names,
+        default=[],
+        help="findings that --fail-on-problem lets pass",
+    )
+    add("--jobs", dest="n_jobs", metavar="N", type=int, help="workers; by default one for each core")
+    add("--scheduler", metavar="ADDRESS", help="fit the models on this Dask cluster")
+
+
+def run(args: Namespace) -> int:
+    for code in set(args.ignore).difference(CODES):
+        raise FoldwiseError(f"There is no finding '{code}' to ignore. {did_you_mean(code, CODES)}")
+    if args.n_jobs == 0:
+        raise FoldwiseError("--jobs cannot be 0. Give 1 or more.")
+    options: dict[str, Any] = {
+        name: value
+        for name, value in vars(args).items()
+        if name in Options.__annotations__ and value is not None
+    }
+    options |= {name: tuple(options[name]) for name in ("epoch", "band_pass") if name in options}
+
+    from foldwise.auditing.api import audit
+
+    # A user's model may print, and must not break the JSON.
+    with redirect_stdout(sys.stderr):
+        result = audit(args.data, **options)
+    print(json.dumps(result.to_dict(), indent=2, allow_nan=False) if args.json else result)
+    return int(args.fail_on_problem and any(each.code not in args.ignore for each in result.problems))
+
+
+def _names(text: str) -> list[str]:
+    """Split at commas; a name that holds one goes in double quotes."""
+    import csv
+
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True)) if name.strip()]
+
+
+def _pairs(text: str) -> dict[str, str]:
+    pairs = (each.partition("=") for each in _names(text))
+    return {code.strip(): label.strip() or code.strip() for code, _, label in pairs}
+
+
+def _bands(text: str) -> dict[str, tuple[float, float]]:
+    bands = {}
+    for name, edges in _pairs(text).items():
+        if not (found := re.fullmatch(r"(\d+\.?\d*) *- *(\d+\.?\d*)", edges)):
+            raise ArgumentTypeError(f"'{edges}' is no band. Write, for example, alpha=8-13,beta=13-30")
+        bands[name] = (float(found[1]), float(found[2]))
+    return bands
+
+
+def _edge(text: str) -> float | None:
+    return None if text.casefold() == "none" else float(text)

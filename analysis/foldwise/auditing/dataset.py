@@ -1,0 +1,151 @@
+"""Rows ready to be audited, whatever they were read from."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api import types
+
+from foldwise.auditing.options import Task
+from foldwise.errors import FoldwiseError
+
+Rows = NDArray[np.intp]
+
+MIN_ROWS = 20
+MIN_GROUPS = 3
+MIN_MEMBERS = 5
+MAX_CLASSES = 100
+
+
+class Omission(NamedTuple):
+    """`where` lists lines or files. It is shown to the user and never published."""
+
+    what: str
+    reason: str
+    where: tuple[str, ...] = ()
+
+
+class Column(NamedTuple):
+    """A column that says how rows belong together. Its values are codes, so nobody's name gets further."""
+
+    name: str
+    codes: Rows
+    guessed: bool = False
+
+    @classmethod
+    def of(cls, name: str, values: pd.Series, *, guessed: bool = False, ordered: bool = False) -> Self:
+        return cls(name, pd.factorize(values, sort=ordered)[0], guessed)
+
+    @property
+    def levels(self) -> int:
+        return len(np.unique(self.codes))
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`features` holds floats and pandas categories. `given` is what a user's own model expects instead."""
+
+    source: Literal["table", "recordings", "epochs"]
+    target: str
+    task: Task
+    task_reason: str
+    y: NDArray[Any]
+    features: pd.DataFrame
+    given: Any
+    classes: tuple[str, ...] = ()
+    group: Column | None = None
+    block: Column | None = None
+    session: Column | None = None
+    time: Column | None = None
+    left_out: list[Omission] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def rows(self) -> int:
+        return len(self.y)
+
+    @property
+    def classifies(self) -> bool:
+        return self.task == "classification"
+
+    @property
+    def metric(self) -> str:
+        return "balanced_accuracy" if self.classifies else "r2"
+
+    @property
+    def chance(self) -> float:
+        return 1 / len(self.classes) if self.classifies else 0.0
+
+    @cached_property
+    def matrix(self) -> NDArray[np.float64]:
+        return as_matrix(self.features)
+
+    def without(self, names: list[str]) -> Self:
+        """A user's pipeline may ask for these columns by name, so there they stay and hold one value."""
+        given = self.given
+        if isinstance(given, pd.DataFrame):
+            given = given.copy()
+            for name in given.columns.intersection(names):
+                given[name] = given[name].dropna().iloc[0]
+        return replace(self, features=self.features.drop(columns=names), given=given)
+
+
+def model_columns(frame: pd.DataFrame, like: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Floats and categories. Dates become days since 1970, which needs no fitting and so cannot leak."""
+    columns = {}
+    for name, values in frame.reset_index(drop=True).items():
+        if types.is_datetime64_any_dtype(values):
+            columns[name] = (values - pd.Timestamp(0)) / pd.Timedelta(days=1)
+        elif types.is_numeric_dtype(values):
+            columns[name] = values
+        else:
+            columns[name] = values.astype("category" if like is None else like[name].dtype)
+    return pd.DataFrame(columns)
+
+
+def as_matrix(features: pd.DataFrame) -> NDArray[np.float64]:
+    """One array, with categories as their codes and a missing category as -1."""
+    coded = features.copy(deep=False)
+    for name, values in features.select_dtypes("category").items():
+        coded[name] = values.cat.codes
+    return np.ascontiguousarray(coded.to_numpy(dtype=float))
+
+
+def check_enough(data: Dataset) -> Dataset:
+    """Refuses data on which cross-validation would mean nothing."""
+    if data.rows < MIN_ROWS:
+        raise FoldwiseError(f"There are {data.rows} usable rows. An audit needs at least {MIN_ROWS}.")
+    if np.ptp(data.y) == 0:
+        raise FoldwiseError(
+            f"The target '{data.target}' has the same value in every row, so there is nothing to predict. "
+            "Choose another target."
+        )
+    if len(data.classes) > MAX_CLASSES:
+        raise FoldwiseError(
+            f"The target '{data.target}' has {len(data.classes):,} classes, and the limit is {MAX_CLASSES}. "
+            "Merge classes, or pass --task regression if it is a quantity."
+        )
+    if data.group and data.group.levels < MIN_GROUPS:
+        raise FoldwiseError(
+            f"'{data.group.name}' has too few groups to hold some out: {data.group.levels}, where at least "
+            f"{MIN_GROUPS} are needed. Add groups, name another column with --group, or pass --no-group to "
+            "score the model on these same groups."
+        )
+    for code, label in enumerate(data.classes):
+        members = data.y == code
+        if members.sum() < MIN_MEMBERS:
+            raise FoldwiseError(
+                f"The class '{label}' of '{data.target}' has too few rows: {members.sum()}, where at least "
+                f"{MIN_MEMBERS} are needed. Correct its spelling, merge it with another class or remove it; "
+                "pass --task regression if the target is a quantity."
+            )
+        if data.group and (holders := len(np.unique(data.group.codes[members]))) < MIN_GROUPS:
+            raise FoldwiseError(
+                f"The class '{label}' of '{data.target}' is in too few groups of '{data.group.name}': "
+                f"{holders}, where at least {MIN_GROUPS} are needed to learn it from some and test it on "
+                "others. Add groups, or merge or remove the class."
+            )
+    return data

@@ -1,0 +1,48 @@
+"""The difference between a flattering and an honest set of predictions for the same rows."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from scipy.special import ndtr
+
+from foldwise.auditing.finding import MATERIAL, Fact, span
+from foldwise.evaluation.gap import GroupGap
+from foldwise.evaluation.intervals import Interval
+from foldwise.evaluation.metrics import metric_for
+from foldwise.evaluation.predictions import Predictions
+
+SIGNIFICANT = 0.01
+GAP_WORDS = "a gap of {gap} (95% interval {gap_low} to {gap_high})"
+
+
+@dataclass(frozen=True)
+class Gap:
+    easy: float
+    hard: float
+    size: Interval
+    """Resamples groups: it says how large the gap would be with other groups."""
+    p_value: float
+    """Resamples rows. With no leak, rows are independent, so this is the sharper test of whether there is one."""
+
+    @classmethod
+    def between(cls, easy: Predictions, hard: Predictions) -> Self:
+        metric, rows = metric_for(hard.data, None), hard.data.without_groups()
+        by_group = GroupGap(replace(easy, data=hard.data), hard, metric)
+        by_row = GroupGap(replace(easy, data=rows), replace(hard, data=rows), metric).interval(widened=False)
+        p_value = float(ndtr(-by_row.estimate / max(by_row.standard_error, 1e-12)))
+        return cls(by_group.random_score, by_group.grouped_score, by_group.interval(), p_value)
+
+    @property
+    def is_problem(self) -> bool:
+        return self.size.estimate >= MATERIAL and self.p_value < SIGNIFICANT
+
+    @property
+    def facts(self) -> dict[str, Fact]:
+        return {"easy": self.easy, "hard": self.hard, **span("gap", self.size)}
+
+    @property
+    def verdict(self) -> str:
+        """Words for a gap that is no problem, which do not pass off doubt as absence."""
+        if self.size.estimate >= MATERIAL:
+            return "That could be chance in so few rows."
+        return "That is too small to matter."

@@ -1,0 +1,114 @@
+"""The default models, simplest first. Everything that is learnt from data is inside them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import ensemble, linear_model
+from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from foldwise.auditing.dataset import Dataset
+
+ONE_HOT_LEVELS = 30
+FOREST_ROWS = 20_000
+BOOSTING_ROWS = 500
+BOOSTING_WIDTH = 500
+# Beyond this many weights, Newton's method and a thousand logistic fits both become slow.
+FEW_WEIGHTS = 300
+
+
+def width(data: Dataset) -> int:
+    """The number of columns that a linear model sees."""
+    return sum(
+        min(len(dtype.categories), ONE_HOT_LEVELS) if isinstance(dtype, pd.CategoricalDtype) else 1
+        for dtype in data.features.dtypes
+    )
+
+
+def preparation(features: pd.DataFrame) -> list[Any]:
+    """Steps that turn `Dataset.matrix` into complete, standardised numbers."""
+    categorical = np.array([isinstance(dtype, pd.CategoricalDtype) for dtype in features.dtypes])
+    numeric = [StandardScaler()]
+    if features.loc[:, ~categorical].isna().to_numpy().any():
+        numeric.insert(0, SimpleImputer(add_indicator=True, keep_empty_features=True))
+    if not categorical.any():
+        return numeric
+    one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=ONE_HOT_LEVELS, sparse_output=False)
+    steps = ((make_pipeline(*numeric), ~categorical), (one_hot, categorical))
+    return [make_column_transformer(*((step, np.flatnonzero(mask)) for step, mask in steps if mask.any()))]
+
+
+def baseline(data: Dataset) -> Any:
+    return DummyClassifier() if data.classifies else DummyRegressor()
+
+
+def fixed_linear(data: Dataset) -> tuple[str, Any]:
+    """The quick model of the lottery, the order check and the null. Only the data's shape picks it."""
+    columns = width(data)
+    if not data.classifies:
+        name, model = "ridge regression", linear_model.Ridge(alpha=1 if _tall(data) else columns)
+    elif _few_weights(data):
+        name, model = "logistic regression", _logistic(data)
+    else:
+        name, model = "a ridge classifier", linear_model.RidgeClassifier(columns, class_weight="balanced")
+    return name, make_pipeline(*preparation(data.features), model)
+
+
+def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
+    """The ladder, and a note for a rung that data of this size goes without."""
+    if data.classifies:
+        linear = _logistic(data)
+    else:
+        linear = linear_model.Ridge() if _tall(data) else linear_model.RidgeCV(np.logspace(-2, 4, 7))
+    models = {"linear": make_pipeline(*preparation(data.features), linear)}
+    notes = []
+    boosts = data.features.shape[1] * max(1, len(data.classes) // 2) <= BOOSTING_WIDTH
+    if data.rows <= FOREST_ROWS or not boosts:
+        models["forest"] = _forest(data)
+    else:
+        notes.append(f"To stay quick above {FOREST_ROWS:,} rows, boosting stands in for the forest.")
+    if data.rows > FOREST_ROWS and not boosts:
+        notes.append(f"To stay quick, each tree of the forest sees {FOREST_ROWS // 4:,} rows.")
+    if not boosts:
+        notes.append("To stay quick with so many features or classes, boosting is not tried.")
+    elif data.rows >= BOOSTING_ROWS and data.source == "table":
+        models["boosting"] = _boosting(data)
+    return models, notes
+
+
+def _tall(data: Dataset) -> bool:
+    return data.rows >= 20 * width(data)
+
+
+def _few_weights(data: Dataset) -> bool:
+    return width(data) * (len(data.classes) if len(data.classes) > 2 else 1) <= FEW_WEIGHTS
+
+
+def _logistic(data: Dataset) -> Any:
+    solver = "newton-cholesky" if _few_weights(data) else "lbfgs"
+    return linear_model.LogisticRegression(class_weight="balanced", solver=solver, max_iter=1000)
+
+
+def _forest(data: Dataset) -> Any:
+    shared = {"n_estimators": 50, "random_state": 0}
+    if data.rows > FOREST_ROWS:
+        shared["max_samples"] = FOREST_ROWS // 4
+    if data.classifies:
+        return ensemble.RandomForestClassifier(min_samples_leaf=2, class_weight="balanced", **shared)
+    share = 1.0 if data.features.shape[1] < 6 else 0.33 if data.features.shape[1] <= 100 else "sqrt"
+    return ensemble.RandomForestRegressor(min_samples_leaf=2, max_features=share, **shared)
+
+
+def _boosting(data: Dataset) -> Any:
+    small = data.rows <= 5000
+    # Early stopping would hold out random rows, which leak where rows come in groups.
+    shared = {"early_stopping": False, "random_state": 0}
+    if small:
+        shared |= {"max_iter": 60, "max_leaf_nodes": 8, "max_bins": 63}
+    if data.classifies:
+        return ensemble.HistGradientBoostingClassifier(learning_rate=0.15, class_weight="balanced", **shared)
+    return ensemble.HistGradientBoostingRegressor(learning_rate=0.15, **shared)

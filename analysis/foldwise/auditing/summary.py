@@ -1,0 +1,89 @@
+"""An audit in a terminal and in a notebook."""
+
+import re
+import shutil
+import textwrap
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from foldwise.auditing import wording
+from foldwise.auditing.dataset import Omission
+from foldwise.auditing.finding import Finding
+
+if TYPE_CHECKING:
+    from foldwise.auditing.result import Audit
+
+MARKS = {"problem": "PROBLEM", "ok": "ok", "not-applicable": "n/a"}
+SHOWN = 10
+TEMPLATES = Environment(
+    loader=PackageLoader("foldwise.auditing"),
+    autoescape=select_autoescape(["html.jinja"]),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def as_text(audit: "Audit") -> str:
+    width = min(shutil.get_terminal_size((100, 0)).columns, 110)
+
+    def wrapped(text: object, first: str = "") -> str:
+        printable = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
+        indent = " " * len(first)
+        return textwrap.fill(
+            printable, max(width, 60), initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
+        )
+
+    # The first line stays whole, for `head -1` and for pasting.
+    score, _, rest = str(wording.headline(audit)).partition(". ")
+    lines = [score + ".", wrapped(rest), wrapped(wording.setting(audit)), ""]
+    for finding in by_urgency(audit.findings):
+        lines.append(wrapped(finding.message, f"{MARKS[finding.outcome]:8}{finding.code:16}"))
+        if finding.outcome == "problem":
+            details = (
+                [*_fold_contents(finding, audit), *finding.remedy.splitlines()]
+                if finding.code != "model-choice"
+                else []
+            )
+            lines += [" " * 10 + line for line in details]
+    lines += ["", wrapped(audit.methods, "Methods:  ")]
+    left_out = [described(each) for each in audit.data.left_out]
+    if len(left_out) > SHOWN:
+        left_out[SHOWN:] = [f"and {len(left_out) - SHOWN:,} more, which --json lists"]
+    lines += [wrapped(each, "Left out: ") for each in left_out]
+    lines += [wrapped(note, "Note:     ") for note in audit.notes]
+    return "\n".join(lines)
+
+
+def as_html(audit: "Audit") -> str:
+    return TEMPLATES.get_template("notebook.html.jinja").render(
+        audit=audit,
+        headline=str(wording.headline(audit)),
+        setting=str(wording.setting(audit)),
+        findings=by_urgency(audit.findings),
+        left_out=[described(each) for each in audit.data.left_out],
+        marks=MARKS,
+    )
+
+
+def by_urgency(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: list(MARKS).index(finding.outcome))
+
+
+def described(omission: Omission) -> str:
+    what, reason, where = omission
+    places = ", ".join(where[:3]) + ", ..." * (len(where) > 3)
+    return f"{what}: {reason}" + f" ({places})" * bool(where)
+
+
+def _fold_contents(finding: Finding, audit: "Audit") -> list[str]:
+    if finding.code != "row-order" or finding.table is None or not audit.data.classifies:
+        return []
+    return [
+        f"fold {fold}: "
+        + ", ".join(f"{rows} × {label}" for label, rows in counts[counts > 0].nlargest(4).items())
+        + ", ..." * int((counts > 0).sum() > 4)
+        for fold, counts in finding.table.iterrows()
+    ]

@@ -1,0 +1,49 @@
+"""Whether a target is a quantity or a class."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api import types
+
+from foldwise.auditing.dataset import MIN_MEMBERS
+from foldwise.auditing.options import Task
+from foldwise.errors import FoldwiseError
+
+MAX_NUMBERED_CLASSES = 10
+
+
+class Target(NamedTuple):
+    task: Task
+    reason: str
+    y: NDArray[Any]
+    classes: tuple[str, ...]
+
+
+def read_target(name: str, values: pd.Series, asked: Task | None) -> Target:
+    if types.is_datetime64_any_dtype(values):
+        raise FoldwiseError(f"The target '{name}' holds dates. Turn them into a duration or a class first.")
+    if asked == "regression" and not types.is_numeric_dtype(values):
+        raise FoldwiseError(
+            f"The target '{name}' holds text such as '{values.iloc[0]}', so it cannot be a regression. "
+            "Leave out --task, or make it a number."
+        )
+    task, reason = (asked, "as asked") if asked else _infer(values)
+    if task == "regression":
+        return Target(task, reason, values.to_numpy(dtype=float), ())
+    codes, levels = pd.factorize(values, sort=True)
+    names = (f"{level:.15g}" if isinstance(level, float) else str(level) for level in levels)
+    return Target(task, reason, codes, tuple(names))
+
+
+def _infer(values: pd.Series) -> tuple[Task, str]:
+    sizes = values.value_counts()
+    if not types.is_numeric_dtype(values):
+        return "classification", "the target is text"
+    if len(sizes) == 2:
+        return "classification", "the target has two values"
+    # Counts and ratings thin out towards their ends; numbered classes do not.
+    common = sizes.min() >= MIN_MEMBERS or len(sizes) == 3
+    if len(sizes) <= MAX_NUMBERED_CLASSES and (values % 1 == 0).all() and common:
+        return "classification", "the target has a few whole values; --task regression overrides this"
+    return "regression", "the target is a number with many or rare values"

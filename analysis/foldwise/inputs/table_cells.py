@@ -1,0 +1,120 @@
+"""From a text file or a workbook to a grid of text cells, indexed by line number."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineWorkbook
+
+from foldwise.errors import FoldwiseError, did_you_mean
+from foldwise.inputs.table_limits import check_size
+from foldwise.inputs.table_names import name_key
+
+# In order of preference: with decimal commas, a comma splits the rows as evenly as the real separator.
+SEPARATORS = "\t;|, "
+HEAD_LINES = 200
+
+
+@dataclass(frozen=True)
+class Grid:
+    """An empty cell is "", and a cell past the end of a short line is missing."""
+
+    cells: pd.DataFrame
+    separator: str | None = None
+    ends_abruptly: bool = False
+
+
+def text_grid(path: Path) -> Grid:
+    decoded = from_bytes(path.read_bytes()).best()
+    if decoded is None:
+        raise FoldwiseError(f"{path.name} is not text. Save the table as CSV, TSV, Excel or Parquet.")
+    text = str(decoded)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+    head = [line for line in islice(lines, HEAD_LINES) if line.strip()]
+    separator = max(SEPARATORS, key=lambda each: _evenness(head, each))
+    lines.seek(0)
+    rows = _numbered_rows(lines, separator, path.name)
+    return Grid(_stack(rows, path.name), separator, not text.endswith(("\n", "\r")))
+
+
+def workbook_grid(path: Path, sheet: str | None, column: str | None) -> Grid:
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            name = _choose_sheet(book, path.name, sheet, column)
+            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    except CalamineError as error:
+        raise FoldwiseError(
+            f"{path.name} cannot be opened as a workbook ({error}). It may be truncated or protected "
+            "by a password: save it again."
+        ) from error
+    numbered = ((line, [_cell_text(cell) for cell in row]) for line, row in enumerate(rows, 1))
+    return Grid(_stack(numbered, path.name))
+
+
+def _evenness(lines: list[str], separator: str) -> float:
+    """How many lines this separator cuts into the same number of fields, more than one."""
+    try:
+        widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return 0
+    lines_alike = max((count for width, count in widths.items() if width > 1), default=0)
+    # Titles and dates hold spaces too, so a space wins only where nothing else comes close.
+    return lines_alike / 4 if separator == " " else lines_alike
+
+
+def _numbered_rows(lines: Iterator[str], separator: str, file: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise FoldwiseError(
+            f"{file}, line {line}: {error}. Look there for a quotation mark that is never closed."
+        ) from error
+
+
+def _stack(rows: Iterator[tuple[int, list[str]]], file: str) -> pd.DataFrame:
+    """Packs rows a batch at a time, since a Python string for every cell takes five times the memory."""
+    batches = []
+    while batch := dict(islice(rows, 2000)):
+        check_size(file, rows=max(batch) - HEAD_LINES, columns=max(map(len, batch.values())))
+        batches.append(pd.DataFrame(list(batch.values()), index=list(batch), dtype="str"))
+    return pd.concat(batches) if batches else pd.DataFrame()
+
+
+def _choose_sheet(book: CalamineWorkbook, file: str, sheet: str | None, column: str | None) -> str:
+    names = book.sheet_names
+    if sheet is not None:
+        if sheet not in names:
+            raise FoldwiseError(f"{file} has no sheet '{sheet}'. {did_you_mean(sheet, names)}")
+        return sheet
+    if len(names) == 1:
+        return names[0]
+    heads = {name: book.get_sheet_by_name(name).to_python(nrows=HEAD_LINES) for name in names}
+    filled = sorted((name for name in names if heads[name]), key=lambda name: -len(heads[name]))
+
+    def naming_it(depth: int) -> list[str]:
+        keys = {name: {name_key(str(cell)) for row in heads[name][:depth] for cell in row} for name in filled}
+        return [name for name in filled if column is None or name_key(column) in keys[name]]
+
+    # A codebook names the column too, but below its own header.
+    holding = naming_it(1) or naming_it(HEAD_LINES)
+    if len(holding) > 1:
+        listed = ", ".join(f"'{name}'" for name in holding)
+        raise FoldwiseError(
+            f"{file} has several sheets that could be meant: {listed}. Name one with --sheet."
+        )
+    return (holding or filled or names)[0]
+
+
+def _cell_text(cell: object) -> str:
+    # A workbook stores every number as a float, class labels and identifiers too.
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)

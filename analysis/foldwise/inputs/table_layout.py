@@ -1,0 +1,128 @@
+"""Finds the table in a grid: its header, and the titles, units, totals and notes around its rows."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from foldwise.errors import FoldwiseError
+from foldwise.inputs.table_cells import HEAD_LINES, Grid
+from foldwise.inputs.table_names import name_key, tidy_names
+
+NUMBER = re.compile(r"[-+−]?[\d.,\s']*\d([eE][-+]?\d+)?")
+SUMMARY = re.compile(
+    r"((grand |sub)?totals?|sum|mean|average|avg|median|sd|std|count|summe|gesamt|somme|totale?|totaal):?",
+    re.IGNORECASE,
+)
+
+
+def find_table(grid: Grid, file: str, column: str | None) -> tuple[pd.DataFrame, dict[str, list[int]]]:
+    """The data rows under their names, and the lines that are no data, by reason."""
+    cells = grid.cells.apply(lambda each: each.str.strip())
+    filled = (cells.notna() & (cells != "")).to_numpy(dtype=bool)
+    counts = pd.Series(filled.sum(axis=1), index=cells.index)
+    if not counts.any():
+        raise FoldwiseError(f"{file} is empty. Export the table again.")
+    header_line = _header_line(cells[counts > 0].head(HEAD_LINES), counts, file, column)
+    header = cells.loc[header_line].dropna().tolist()
+    body = cells[(counts > 0) & (cells.index > header_line)]
+    skipped = {
+        "above the header": counts.index[(counts > 0) & (counts.index < header_line)].tolist(),
+        "empty": counts.index[(counts == 0) & (counts.index > header_line)].tolist(),
+    }
+    if body.empty:
+        raise FoldwiseError(f"{file} has a header but no rows. Export the table again.")
+    if (counts[body.index] > len(header)).any() and (body.count(axis=1) == len(header) + 1).all():
+        header = ["", *header]  # R writes no name above its row names.
+    _check_last_line(grid, body, len(header), file)
+    for reason, find in (
+        ("a note below the table", lambda rows: _notes(rows, counts)),
+        ("a repeat of the header", lambda rows: _repeats(rows, header)),
+        ("units below the header", _units),
+        ("a total or other summary", _summaries),
+    ):
+        skipped[reason] = find(body)
+        body = body.drop(skipped[reason])
+    _check_widths(body, header, file)
+    body = body.iloc[:, : len(header)].set_axis(tidy_names(header, file), axis=1).fillna("")
+    real = [bool(name) or (body.iloc[:, place] != "").any() for place, name in enumerate(header)]
+    return body.loc[:, real], {reason: lines for reason, lines in skipped.items() if lines}
+
+
+def _header_line(head: pd.DataFrame, counts: pd.Series, file: str, column: str | None) -> int:
+    wide = counts[head.index] > counts[head.index].median() / 2
+    rows = head[wide].fillna("")
+    for line, row in zip(rows.index, rows.to_numpy(), strict=True):
+        if column is not None and name_key(column) in map(name_key, row):
+            return int(line)
+    first = [cell for cell in rows.iloc[0] if cell]
+    if sum(bool(NUMBER.fullmatch(cell)) for cell in first) > len(first) / 2:
+        raise FoldwiseError(
+            f"{file} seems to have no header: line {rows.index[0]} holds numbers"
+            + (f", and no line names '{column}'" if column else "")
+            + ". Add a first line that names the columns."
+        )
+    return int(rows.index[0])
+
+
+def _check_last_line(grid: Grid, body: pd.DataFrame, width: int, file: str) -> None:
+    line, fields = body.index[-1], body.iloc[-1].count()
+    follows_data = len(body) > 1 and body.index[-2] == line - 1 and body.iloc[-2].count() >= width
+    if grid.ends_abruptly and line == grid.cells.index[-1] and fields < width and follows_data:
+        raise FoldwiseError(
+            f"{file} ends in the middle of line {line}, after {fields} of {width} fields. "
+            "It looks truncated: copy or export it again."
+        )
+
+
+def _check_widths(body: pd.DataFrame, header: list[str], file: str) -> None:
+    fields = body.count(axis=1)
+    named = max(place for place, name in enumerate(header, 1) if name)
+    overflows = (body.iloc[:, len(header) :].fillna("") != "").any(axis=1)
+    if len(odd := body.index[(fields < named) | overflows]):
+        raise FoldwiseError(
+            f"{file}, line {odd[0]}: {fields[odd[0]]} fields, but the header has {len(header)}. Look there "
+            "for a missing separator, a stray quotation mark, or a separator inside an unquoted value."
+        )
+
+
+def _notes(body: pd.DataFrame, counts: pd.Series) -> list[int]:
+    """Lone cells in the first column, after the last real row."""
+    lone = (counts[body.index] == 1) & (body.iloc[:, 0] != "")
+    return [] if lone.all() else body.index[lone[::-1].cummin()[::-1]].tolist()
+
+
+def _repeats(body: pd.DataFrame, header: list[str]) -> list[int]:
+    alike = body[body.iloc[:, len(header) - 1] == header[-1]].iloc[:, : len(header)]
+    return alike.index[(alike.to_numpy() == np.array(header, dtype=object)).all(axis=1)].tolist()
+
+
+def _units(body: pd.DataFrame) -> list[int]:
+    """A first row with words, and no number, above the columns of numbers."""
+    head = body.head(20).fillna("").to_numpy()
+    above = [
+        first for first, *rest in head.T if any(rest) and all(NUMBER.fullmatch(cell) for cell in rest if cell)
+    ]
+    words = [cell for cell in above if cell.casefold() not in ("", "na", "n/a", "nan", "null", "?")]
+    return [body.index[0]] if words and not any(NUMBER.fullmatch(cell) for cell in above) else []
+
+
+def _summaries(body: pd.DataFrame) -> list[int]:
+    """Last rows that open with a word such as "Total", which no row above them holds in that column."""
+    lines: list[int] = []
+    for line in body.index[:-6:-1]:
+        row = body.loc[line].dropna()
+        place = row.index[row != ""][0]
+        named = SUMMARY.fullmatch(row[place]) and (body[place] == row[place]).sum() == 1
+        if not named and not (line == body.index[-1] and _adds_up(body)):
+            break
+        lines.insert(0, line)
+    return lines
+
+
+def _adds_up(body: pd.DataFrame) -> bool:
+    """Whether the last row is an unlabelled sum of the others."""
+    last = pd.to_numeric(body.iloc[-1], errors="coerce").dropna().head(20)
+    sums = (pd.to_numeric(body[place].iloc[:-1], errors="coerce").sum() for place in last.index)
+    matches = (np.isclose(total, cell, rtol=1e-4) for total, cell in zip(sums, last, strict=True))
+    return len(body) > 10 and bool((last.abs() > 1).any()) and all(matches)
