@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from math import ceil
+from multiprocessing import active_children
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -19,21 +20,22 @@ Batches = Generator[list[Result], None, None]
 Runner = Callable[[Job[Any], int, dict[str, Any]], Batches[Any]]
 
 _START_SECONDS = 1.5
-_DISPATCH_SECONDS = 0.05
-_IDLE_SECONDS = 240  # joblib stops workers that idle for 300 s
+_DISPATCH_SECONDS = 0.03
 _BATCH_SECONDS = 1.0
 
 
 class _Pool:
     """Whether workers pay: they are started once the time lost without them exceeds their start-up."""
 
-    last_used = -float("inf")
     seconds_lost = 0.0
 
     def pays(self, seconds_left: float, n_workers: int) -> bool:
         saving = seconds_left * (1 - 1 / n_workers)
-        running = monotonic() - self.last_used < _IDLE_SECONDS
-        return saving > _DISPATCH_SECONDS and (running or saving + self.seconds_lost > _START_SECONDS)
+        if saving <= _DISPATCH_SECONDS:
+            return False
+        # joblib keeps its workers for a while, whoever started them.
+        running = any(child.name.startswith("LokyProcess") for child in active_children())
+        return running or saving + self.seconds_lost > _START_SECONDS
 
 
 _pool = _Pool()
@@ -86,7 +88,7 @@ def _run_here(job: Job[Result], count: int, config: dict[str, Any], n_jobs: int 
             batches = (items[len(items) * i // parts : len(items) * (i + 1) // parts] for i in range(parts))
             parallel = Parallel(n_jobs=n_jobs, return_as="generator", batch_size=1)
             yield from parallel(delayed(run_batch)(job, batch, config) for batch in batches)
-            _pool.last_used, _pool.seconds_lost = monotonic(), 0.0
+            _pool.seconds_lost = 0.0
             return
         batch, items, started = items[:size], items[size:], monotonic()
         results = run_batch(job, batch, config)

@@ -95,7 +95,7 @@ def _events(
     raw = recording.raw
     sources = []
     table = read_sidecar(recording.path, "events")
-    if "onset" in table:
+    if table is not None and "onset" in table:
         samples = (pd.to_numeric(table["onset"], errors="coerce").dropna() * raw.info["sfreq"]).round()
         for column in ("trial_type", "value"):
             if column in table:

@@ -55,11 +55,11 @@ def read_recording(folder: Path, name: str, recipe: Recipe) -> Recording:
     return Recording(name, path, raw, list(chosen.values()), volts, left_out)
 
 
-def read_sidecar(path: Path, kind: str) -> pd.DataFrame:
-    """The BIDS table of this kind that lies beside a recording; empty when there is none."""
+def read_sidecar(path: Path, kind: str) -> pd.DataFrame | None:
+    """The BIDS table of this kind that lies beside a recording, if there is one."""
     sidecar = path.with_name(f"{path.name.rpartition('_')[0]}_{kind}.tsv")
     if not sidecar.is_file():
-        return pd.DataFrame()
+        return None
     with _naming_failures(sidecar):
         return pd.read_csv(sidecar, sep="\t", dtype=str, keep_default_na=False)
 
@@ -83,8 +83,10 @@ def _open(path: Path) -> tuple[Any, dict[int, str]]:
 
 
 def _unfit_by_sidecar(path: Path, names: list[str]) -> dict[int, str]:
+    if (table := read_sidecar(path, "channels")) is None:
+        return {}
     reasons = {}
-    for row in read_sidecar(path, "channels").to_dict("records"):
+    for row in table.to_dict("records"):
         if row.get("type", "EEG").upper() not in ("EEG", "ECOG", "SEEG", "DBS", "N/A"):
             reasons[channel_key(row["name"])] = "not EEG"
         elif row.get("status") == "bad":
