@@ -59,11 +59,16 @@ class Comparison:
         """The same comparison under the uncorrected standard error."""
         return replace(self, corrected=False)
 
+    def interval(self, name: str) -> Interval:
+        """A model's mean score with a corrected 95% interval."""
+        return self._corrected_interval(self._scores_of(name))
+
     def paired(self, name: str, against: str | None = None) -> Interval:
         """`name` minus `against` (by default the best), split by split, with a corrected 95% interval."""
-        differences = self._scores_of(name) - self._scores_of(against or self.best)
-        error = corrected_error(differences, self._test_to_train)
-        return t_interval(float(differences.mean()), error, len(differences) - 1)
+        return self._corrected_interval(self._scores_of(name) - self._scores_of(against or self.best))
+
+    def _corrected_interval(self, scores: Array) -> Interval:
+        return t_interval(float(scores.mean()), corrected_error(scores, self._test_to_train), len(scores) - 1)
 
     @property
     def n_repeats(self) -> int:

@@ -87,6 +87,7 @@ def permutation_test(
     *,
     metric: str | None = None,
     seed: int = 0,
+    trim_blocks: bool = True,
     n_jobs: int | None = -1,
 ) -> PermutationTest:
     """Refit `model` on permuted labels, permuting the unit that carries the label.
@@ -94,7 +95,8 @@ def permutation_test(
     That is whole groups if each has one label; else blocks (such as recordings) within their group if
     each has one label; else rows within their block or group; else rows. Blocks without groups act as groups.
     By default there are 5 shuffled folds that keep groups whole. A splitter that mixes groups is allowed
-    here: its null shows how much the leak alone can score.
+    here: its null shows how much the leak alone can score. Where a block's length betrays its label, blocks
+    are cut to equal length, unless `trim_blocks` is off.
 
     >>> from sklearn.datasets import load_iris
     >>> from sklearn.naive_bayes import GaussianNB
@@ -119,7 +121,7 @@ def permutation_test(
         _same(splits, _splits_under(cv, data, relabelling.draw(seed, item))) for item in (1, 2, 3)
     )
     engine = Engine.of(model, data.without_groups() if mixes_groups(splits, data) else data)
-    kept = relabelling.exchangeable_rows(data)
+    kept = relabelling.exchangeable_rows(data) if trim_blocks else np.ones(len(data), dtype=bool)
     job = _ScoreLabellings(engine, relabelling, seed, kept, splits, (cv, data) if follows_labels else None)
     sums = execute(job, n_permutations + 1, n_jobs, f"Permuting {relabelling.name}")
     scores = scorer.defined(scorer.score(np.vstack(sums)), "permutations", "Use splits that test every row.")

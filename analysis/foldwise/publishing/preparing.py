@@ -1,0 +1,68 @@
+"""Before Quarto renders: bring a post's results up to date, check its page, and store what it inserts."""
+
+from foldwise.errors import FoldwiseError
+from foldwise.publishing import studies
+from foldwise.publishing.extension_files import publishing_digest
+from foldwise.publishing.plotly_js import has_partial
+from foldwise.publishing.prose import Prose
+from foldwise.publishing.site import Post
+from foldwise.publishing.storage import (
+    Json,
+    compact_json,
+    digest,
+    file_digest,
+    read_cached,
+    write_cached,
+    write_if_changed,
+)
+from foldwise.publishing.versions import Snapshot, Version, versions_of
+
+
+def prepare(post: Post) -> None:
+    prose = Prose.read(post.page, post.root) if post.page.is_file() else None
+    versions = versions_of(post)
+    report = studies.current(post) if post.is_computed else None
+    key = digest(
+        report["checksum"] if report else "",
+        prose.text if prose else "",
+        *(version.manifest["checksum"] for version in versions),
+        publishing_digest(),
+        str(has_partial(post.root)),
+    )
+    entry = read_cached(post.cache("pages"))
+    attached = entry.get("attached", {})
+    if entry.get("key") != key or any(file_digest(post.root / name) != attached[name] for name in attached):
+        entry = _prepared(post, prose, report, versions) | {"key": key}
+        write_cached(post.cache("pages"), entry)
+    write_inserts(post, entry["inserts"])
+
+
+def write_inserts(post: Post, inserts: Json) -> None:
+    write_if_changed(post.cache("inserts"), compact_json(inserts).encode())
+
+
+def checked_snapshot(post: Post, prose: Prose, results: Json) -> Snapshot:
+    from foldwise.publishing.checks import problems
+    from foldwise.publishing.snapshots import snapshot_of
+
+    if found := problems(prose, results, dict, numbers=True):
+        raise FoldwiseError("\n".join(found), 1)
+    return snapshot_of(post, prose, results)
+
+
+def _prepared(post: Post, prose: Prose | None, report: Json | None, versions: list[Version]) -> Json:
+    # Imported here: jinja2 and YAML would take most of the time of a render with nothing to do.
+    from foldwise.publishing.history import slots_of
+    from foldwise.publishing.presentation import presented
+    from foldwise.publishing.site import shown
+    from foldwise.publishing.snapshots import attached_files
+
+    entry: Json = {"inserts": {}, "files": {}, "bundle": None}
+    working = None
+    if prose and report:
+        working = checked_snapshot(post, prose, report["results"])
+        entry = presented(working.results, post.name, post.root)
+        entry["attached"] = {
+            shown(path, post.root): file_digest(path) for path in attached_files(post, prose).values()
+        }
+    return entry | {"slots": slots_of(post, versions, working, has_page=prose is not None)}

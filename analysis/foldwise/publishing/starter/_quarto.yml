@@ -1,0 +1,33 @@
+project:
+  type: website
+  pre-render: foldwise hook before
+  post-render: foldwise hook after
+  render:
+    - "**/*.qmd"
+    - "posts/**/*.ipynb"
+    - "posts/**/*.md"
+
+website:
+  title: SITE_TITLE
+  # The feed needs the site's address. The Pages workflow fills in the real one.
+  site-url: https://site.example
+  search: true
+  navbar:
+    right:
+      - icon: rss
+        href: index.xml
+        aria-label: RSS feed
+
+filters:
+  - _extensions/foldwise/page.lua
+
+format:
+  html:
+    theme:
+      light: [default, _extensions/foldwise/theme.scss, _extensions/foldwise/light.scss]
+      dark: [default, _extensions/foldwise/theme.scss, _extensions/foldwise/dark.scss]
+    respect-user-color-scheme: true
+    highlight-style: a11y
+    html-math-method: mathml
+    date-format: D MMMM YYYY
+    toc: true
