@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Unpack, cast
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from foldwise.auditing.dataset import Dataset
+from foldwise.auditing.effort import Effort
 from foldwise.auditing.from_table import table_dataset
 from foldwise.auditing.options import RECIPE_OPTIONS, Options, Settings
 from foldwise.auditing.own_models import named_models, task_of
@@ -39,9 +39,7 @@ def audit(data: Any, target: str | None = None, **options: Unpack[Settings]) -> 
         )
     dataset = _read(data, asked)
     trusted = [find_column(name, dataset.features) for name in asked.get("trust", ())]
-    # Folds already run side by side, and boosting's own threads would fight over the same cores.
-    with threadpool_limits(1, "openmp"):
-        return examine(dataset, own, trusted, asked.get("n_jobs", -1))
+    return examine(dataset, Effort.for_data(dataset), own, trusted, asked.get("n_jobs", -1))
 
 
 def _checked(options: dict[str, Any]) -> Options:

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import ExitStack, redirect_stdout
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -96,6 +96,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     for code in set(args.ignore).difference(CODES):
         raise FoldwiseError(f"There is no finding '{code}' to ignore. {did_you_mean(code, CODES)}")
+    if args.slug and not args.site:
+        raise FoldwiseError("--slug names a post. Add --site DIR to write one.")
     if args.n_jobs == 0:
         raise FoldwiseError("--jobs cannot be 0. Give 1 or more.")
     options: dict[str, Any] = {
@@ -106,12 +108,29 @@ def run(args: Namespace) -> int:
     options |= {name: tuple(options[name]) for name in ("epoch", "band_pass") if name in options}
 
     from foldwise.auditing.api import audit
+    from foldwise.auditing.keeping import keeping_fits
+    from foldwise.evaluation.cluster import on_cluster
 
-    # A user's model may print, and must not break the JSON.
-    with redirect_stdout(sys.stderr):
-        result = audit(args.data, **options)
-    print(json.dumps(result.to_dict(), indent=2, allow_nan=False) if args.json else result)
+    post = None
+    if args.site and not args.json:
+        from foldwise.auditing import site
+
+        post = site.place_for(args.site, args.data, args.target, args.slug)
+    with keeping_fits(repr((args.data, options))) as fits:
+        # A user's model may print, and must not break the JSON.
+        with redirect_stdout(sys.stderr), on_cluster(args.scheduler):
+            result = audit(args.data, **options)
+        _show(json.dumps(result.to_dict(), indent=2, allow_nan=False) if args.json else repr(result))
+        if post:
+            print("\nRendering the post...", file=sys.stderr)
+            _show(site.publish(result, post, args.data, options, fits))
     return int(args.fail_on_problem and any(each.code not in args.ignore for each in result.problems))
+
+
+def _show(text: str) -> None:
+    """A console that lacks a character must not cost the user the result."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def _names(text: str) -> list[str]:

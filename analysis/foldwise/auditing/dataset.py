@@ -27,6 +27,10 @@ class Omission(NamedTuple):
     reason: str
     where: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, noun: str, reason: str, where: list[str]) -> Self:
+        return cls(f"{len(where):,} {noun}{'s' * (len(where) > 1)}", reason, tuple(where))
+
 
 class Column(NamedTuple):
     """A column that says how rows belong together. Its values are codes, so nobody's name gets further."""
@@ -38,6 +42,10 @@ class Column(NamedTuple):
     @classmethod
     def of(cls, name: str, values: pd.Series, *, guessed: bool = False, ordered: bool = False) -> Self:
         return cls(name, pd.factorize(values, sort=ordered)[0], guessed)
+
+    def within(self, group: "Column") -> "Column":
+        """Block 1 of one person is not block 1 of another."""
+        return self._replace(codes=pd.factorize(group.codes * len(self.codes) + self.codes)[0])
 
     @property
     def levels(self) -> int:

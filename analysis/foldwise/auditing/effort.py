@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from foldwise.auditing import ladder
 from foldwise.auditing.dataset import Dataset, Rows
 
 FULL_PERMUTATIONS = 499
@@ -23,7 +24,8 @@ class Effort:
     notes: list[str]
 
     @classmethod
-    def for_data(cls, data: Dataset, width: int) -> Self:
+    def for_data(cls, data: Dataset) -> Self:
+        width = ladder.width(data)
         sample = _sample(data, min(SAMPLE_ROWS, max(500, SAMPLE_CELLS // width)))
         fit_cost = width * max(1, len(data.classes) // 2)
         splits = next(

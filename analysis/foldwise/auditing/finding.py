@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from foldwise.evaluation.intervals import Interval
@@ -22,6 +23,11 @@ class Sentence:
 
     words: str
     facts: Mapping[str, Fact] = field(default_factory=dict)
+
+    def parts(self) -> tuple["Sentence", "Sentence"]:
+        """The first sentence, which states a measurement, and the rest, whose wording depends on it."""
+        first, stop, rest = self.words.partition(". ")
+        return Sentence(first + stop.strip(), self.facts), Sentence(rest, self.facts)
 
     def __str__(self) -> str:
         return self.words.format_map({name: format(fact, style(fact)) for name, fact in self.facts.items()})
@@ -69,6 +75,12 @@ def span(name: str, interval: Interval) -> dict[str, Fact]:
         f"{name}_low": float(interval.low),
         f"{name}_high": float(interval.high),
     }
+
+
+def middle_of(draws: Any, estimate: float) -> Interval:
+    """An estimate with the middle 95% of its draws."""
+    low, high = np.percentile(draws, [2.5, 97.5])
+    return Interval(float(estimate), float(low), float(high), float(np.std(draws)))
 
 
 def literal(text: str) -> str:

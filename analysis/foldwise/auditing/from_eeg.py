@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 
 from foldwise.auditing.dataset import Column, Dataset, Omission, check_enough
-from foldwise.auditing.identifiers import choose_group, find_identifiers
+from foldwise.auditing.identifiers import find_identifiers
 from foldwise.auditing.options import RECIPE_OPTIONS, Options
+from foldwise.auditing.roles import likely_group
 from foldwise.auditing.targets import read_target
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.features import Features
@@ -23,7 +24,8 @@ SUBJECT_COLUMNS = ("participantid", "subjectid", "subject", "participant", "id")
 def recordings_dataset(folder: Path, options: Options) -> Dataset:
     if "pattern" not in options:
         raise FoldwiseError(
-            f"{folder} is a folder. Say which files are recordings, as in --pattern '{{subject}}_{{label}}.edf'."
+            f"{folder} is a folder. Say which of its files are recordings, as in "
+            "--pattern '{subject}_{label}.edf'."
         )
     if ("labels" in options) != ("target" in options):
         raise FoldwiseError(
@@ -52,19 +54,13 @@ def epochs_dataset(epochs: Any, options: Options) -> Dataset:
         described = windows[
             windows.columns.intersection(epochs.metadata.columns).drop(target, errors="ignore")
         ]
-        group = choose_group(described, find_identifiers(described))
+        group = likely_group(described, find_identifiers(described))
     block = find_column(options["block"], windows) if "block" in options else None
     # A user's pipeline, such as CSP, starts from the signal itself.
     signal = None
     if "models" in options:
         signal = epochs.copy().get_data(list(measured.channels), verbose="error")[windows["epoch"]]
-    data = _dataset("epochs", measured, target, windows[target], signal, group, block, options)
-    if data.group is None:
-        data.notes.append(
-            "No subject is known, so the score holds only for these same recordings. If there are several "
-            "people, add a 'subject' column to epochs.metadata."
-        )
-    return data
+    return _dataset("epochs", measured, target, windows[target], signal, group, block, options)
 
 
 def _dataset(
@@ -78,32 +74,52 @@ def _dataset(
     options: Options,
 ) -> Dataset:
     windows = measured.windows
-    if group is None or (windows[group].nunique() == 1 and "group" not in options):
+    alone = group is None or (windows[group].nunique() == 1 and "group" not in options)
+    if alone and not options.get("no_group"):
         # One person alone can still be tested on a session, or a recording, that the model has not seen.
         several = (name for name in ("session", block) if name in windows and windows[name].nunique() > 2)
         group = next(several, group if block else None)
     if group and windows[group].isna().any():
         raise FoldwiseError(f"Some epochs have no '{group}'. Fill it in, or drop them first.")
 
-    def within_group(name: str | None) -> Column | None:
-        if name is None or name not in windows or group in (None, name):
+    described = frame_table(windows, source)
+    people = Column.of(group, windows[group]) if group else None
+
+    def within_people(name: str | None) -> Column | None:
+        if people is None or name is None or name == group or name not in windows:
             return None
-        return Column.of(name, windows.groupby([group, name], sort=False, dropna=False).ngroup())
+        return Column.of(name, windows[name]).within(people)
 
     time = find_column(options["time"], windows) if "time" in options else None
-    asked = options.get("task") or (None if "target" in options else "classification")
-    task, reason, y, classes = read_target(
-        target, frame_table(labels.to_frame(), source).values(str(labels.name)), asked
-    )
+    values = described.values(str(labels.name)) if "target" in options else labels
+    task, task_reason, y, classes = read_target(target, values, options.get("task"))
+    band_power = f"log band power in each of {len(measured.channels)} channels"
     data = Dataset(
-        source, target, task, reason if "target" in options else "the labels are classes", y, measured.power, given, classes,
-        group=Column.of(group, windows[group]) if group else None,
-        block=within_group(block),
-        session=within_group("session" if "session" in windows else "ses"),
-        time=Column.of(time, frame_table(windows[[time]], source).values(time), ordered=True) if time else None,
+        source=source,
+        target=target,
+        task=task,
+        task_reason=task_reason,
+        y=y,
+        classes=classes,
+        features=measured.power,
+        given=given,
+        group=people,
+        block=within_people(block),
+        session=within_people("session" if "session" in windows else "ses"),
+        time=Column.of(time, described.values(time), ordered=True) if time else None,
         left_out=_omissions(measured),
-        notes=[f"The features are log band power in each of {len(measured.channels)} channels."],
-    )  # fmt: skip
+        notes=[
+            f"Your models get the signal itself; the lottery, the order check and the null use {band_power}."
+            if source == "epochs" and given is not None
+            else f"The features are {band_power}."
+        ],
+    )
+    if people is None:
+        data.notes.append(
+            "No person, session or recording is held out, so the score holds only for these same recordings."
+            + " If there are several people, add a 'subject' column to epochs.metadata."
+            * (source == "epochs")
+        )
     return check_enough(data)
 
 
@@ -113,7 +129,8 @@ def _recipe(options: Options) -> Recipe:
 
 
 def _subject_labels(folder: Path, options: Options) -> tuple[str, dict[str, Any]]:
-    path = labels_path(folder, options["labels"])
+    # BIDS keeps participants.tsv beside the recordings, so a bare name is looked for there too.
+    path = Path(options["labels"]) if Path(options["labels"]).exists() else folder / options["labels"]
     table = read_table(
         path, column=options["target"], sheet=options.get("sheet"), decimal=options.get("decimal")
     )
@@ -132,11 +149,6 @@ def _subject_labels(folder: Path, options: Options) -> tuple[str, dict[str, Any]
     return target, dict(zip(pairs["subject"], pairs["label"], strict=True))
 
 
-def labels_path(folder: Path, labels: str | Path) -> Path:
-    """BIDS keeps participants.tsv beside the recordings, so a bare name is looked for there too."""
-    return Path(labels) if Path(labels).exists() else folder / labels
-
-
 def _omissions(measured: Features) -> list[Omission]:
     alike = defaultdict(list)
     for each in measured.left_out:
@@ -148,6 +160,5 @@ def _omissions(measured: Features) -> list[Omission]:
                 Omission(f"channel '{name}'", reason) for name in dict.fromkeys(m.name for m in members)
             ]
         else:
-            where = tuple(f"{each.recording} {each.name}".strip() for each in members)
-            omissions.append(Omission(f"{len(members):,} {kind}{'s' * (len(members) > 1)}", reason, where))
+            omissions.append(Omission.of(kind, reason, [f"{m.recording} {m.name}".strip() for m in members]))
     return omissions

@@ -22,7 +22,7 @@ class Gap:
     size: Interval
     """Resamples groups: it says how large the gap would be with other groups."""
     p_value: float
-    """Resamples rows. With no leak, rows are independent, so this is the sharper test of whether there is one."""
+    """Resamples rows, which are independent if there is no leak: the sharper test of whether there is one."""
 
     @classmethod
     def between(cls, easy: Predictions, hard: Predictions) -> Self:
@@ -44,5 +44,7 @@ class Gap:
     def verdict(self) -> str:
         """Words for a gap that is no problem, which do not pass off doubt as absence."""
         if self.size.estimate >= MATERIAL:
-            return "That could be chance in so few rows."
+            return "That could be chance."
+        if self.size.estimate <= -MATERIAL:
+            return "The careless split does not flatter the model."
         return "That is too small to matter."

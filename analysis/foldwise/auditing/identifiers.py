@@ -9,24 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from foldwise.errors import FoldwiseError
 from foldwise.inputs.table_names import UNNAMED
-
-PERSON = (
-    "subject|subj|sub|patient|pat|pt|participant|person|individual|user|customer|client|student|pupil|"
-    "respondent|employee|speaker|child|animal|mouse|rat|donor|volunteer|player|athlete|proband|"
-    "versuchsperson|sujet|sujeto|paciente|family|household"
-)
-OCCASION = "session|sess|ses|recording|record|encounter|admission|case|specimen|sample|file|device|cluster"
-NUMBERED = "id|ids|no|nr|num|number|code|name|key|idx|index|identifier|uuid"
-PERSON_NAME = re.compile(
-    rf"(.* )?({PERSON}) ?({NUMBERED})|(({NUMBERED}) ?)?({PERSON})|pid|sid|mrn|usubjid|eid|rid|vp"
-)
-OCCASION_NAME = re.compile(rf"(.* )?({OCCASION}) ?({NUMBERED})|(({NUMBERED}) ?)?({OCCASION})|group ?id")
-OTHER_NAME = re.compile(r"(.* )?(id|uid|uuid|guid|identifier)|id .*|(first |last |full |sur)?name|e ?mail")
-ROW_NAME = re.compile(rf"(row|line|obs|observation|serial)? ?({NUMBERED})?|level 0|x|n|rownames")
-CODE = r"[^\W\d_]{1,12}[-_ ]?\d+|[0-9a-fA-F-]{8,}"
-MIN_LEVELS = 5
 
 
 class Kind(IntEnum):
@@ -38,26 +21,49 @@ class Kind(IntEnum):
     PERSON = 3
 
 
-NAMES = {Kind.PERSON: PERSON_NAME, Kind.OCCASION: OCCASION_NAME, Kind.OTHER: OTHER_NAME}
-
-
 @dataclass(frozen=True)
 class Identifier:
     kind: Kind
     evidence: str
 
 
+PERSON = (
+    "subject|subj|sub|patient|pat|pt|participant|person|individual|user|customer|client|student|pupil|"
+    "respondent|employee|speaker|child|animal|mouse|rat|donor|volunteer|player|athlete|proband|"
+    "versuchsperson|sujet|sujeto|paciente|family|household"
+)
+OCCASION = "session|sess|ses|recording|record|encounter|admission|case|specimen|sample|file|device|cluster"
+NUMBERED = "id|ids|no|nr|nbr|num|number|code|name|key|idx|index|identifier|uuid"
+NAMES = {
+    Kind.PERSON: re.compile(rf"(.* )?({PERSON}) ?({NUMBERED})|(id ?)?({PERSON})s?|[psre]id|mrn|usubjid|vp"),
+    Kind.OCCASION: re.compile(rf"(.* )?({OCCASION}) ?({NUMBERED})|(id ?)?({OCCASION})|group ?id"),
+    Kind.OTHER: re.compile(
+        r"(.* )?(id|uid|uuid|guid|identifier)|id .*|(first |last |full |sur)?name|e ?mail"
+    ),
+}
+# Words that hardly ever name a count or a category, as "family" and "device" often do.
+SURE = re.compile(rf"\b(subj|sub\b|patient|participant|session)|({NUMBERED})$")
+INDEX = re.compile(r"index|level 0|rownames|(row|line|obs|observation|serial) ?(no|nr|num|number)?")
+COUNTS_TIME = re.compile(r"x|t|time|year|month|week|day|hour|age")
+CODE = r"[^\W\d_]{1,12}[-_ ]?\d+|[0-9a-fA-F-]{8,}"
+MIN_LEVELS = 5
+
+
 def find_identifiers(
     frame: pd.DataFrame, *, grouped: bool = False, vouched: Sequence[str] = ()
 ) -> dict[str, Identifier]:
     """`vouched` columns are features unless their names say otherwise."""
-    found = {name: each for name, values in frame.items() if (each := _by_name(name, values))}
-    rest = frame.drop(columns=list(found))
-    measures = rest.select_dtypes("number").iloc[:, :50]
+    labels = {name: values.dropna() for name, values in frame.items() if _could_label(values)}
+    found = {name: each for name, values in labels.items() if (each := _by_name(name, values))}
+    measures = frame.drop(columns=list(found)).select_dtypes("number").iloc[:, :50]
     # A person's age tells people apart too, so values are suspected only when no group is known.
     known = grouped or any(each.kind >= Kind.OTHER for each in found.values())
-    for name, values in rest.drop(columns=list(vouched), errors="ignore").items():
-        if each := _by_values(values.dropna(), None if known else measures):
+    for name, values in labels.items():
+        if (
+            name not in found
+            and name not in vouched
+            and (each := _by_values(values, None if known else measures))
+        ):
             found[name] = each
     return found
 
@@ -66,84 +72,63 @@ def is_identifier_name(name: str) -> bool:
     return any(pattern.fullmatch(_words(name)) for pattern in NAMES.values())
 
 
-def choose_group(frame: pd.DataFrame, identifiers: dict[str, Identifier]) -> str | None:
-    """The repeated identifier that keeps the most together, or a question when two of them cross."""
-    repeated = {name: each.kind for name, each in identifiers.items() if each.kind > Kind.ROW}
-    if not repeated:
-        return None
-    rivals = [name for name, kind in repeated.items() if kind == max(repeated.values())]
-    widest = min(rivals, key=lambda name: frame[name].nunique())
-    if any(frame.groupby(name)[widest].nunique().max() > 1 for name in rivals):
-        listed = " and ".join(f"'{name}'" for name in rivals)
-        raise FoldwiseError(
-            f"{listed} each look like a repeated subject or session, so a random split may leak. Which will "
-            "be new when the model is used? Name it with --group, or pass --no-group if rows are independent."
-        )
-    return widest
-
-
-def choose_block(
-    frame: pd.DataFrame, identifiers: dict[str, Identifier], group: str, target: str
-) -> str | None:
-    """A session or recording, within the group, whose rows all have one label."""
-    for name, each in identifiers.items():
-        if name != group and each.kind > Kind.ROW and frame[name].notna().all():
-            labels = frame.groupby([group, name])[target]
-            if labels.ngroups < len(frame) and labels.nunique().max() == 1:
-                return name
-    return None
-
-
 def _words(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("#", " no"))
     return " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
 
 
-def _is_whole(values: pd.Series) -> bool:
-    return types.is_numeric_dtype(values) and bool((values % 1 == 0).all())
+def _is_number(values: pd.Series) -> bool:
+    return bool(types.is_numeric_dtype(values))
+
+
+def _could_label(values: pd.Series) -> bool:
+    if _is_number(values) and not SURE.search(_words(str(values.name))):
+        return bool((values.dropna().to_numpy() % 1 == 0).all())
+    return _is_number(values) or types.is_string_dtype(values.dtype)
 
 
 def _by_name(name: str, values: pd.Series) -> Identifier | None:
-    values = values.dropna()
-    if values.empty or not (_is_whole(values) or types.is_string_dtype(values)):
-        return None
     words, levels = _words(name), values.nunique()
-    if UNNAMED.fullmatch(name) or ROW_NAME.fullmatch(words):
-        counts_rows = _is_whole(values) and (values.diff() == 1).mean() > 0.8
-        if counts_rows or (levels == len(values) and (UNNAMED.fullmatch(name) or words == "index")):
+    if levels < 2:
+        return None
+    if UNNAMED.fullmatch(name) or INDEX.fullmatch(words):
+        # The index of joined tables starts again, and so repeats.
+        if levels == len(values) or (_is_number(values) and (values.diff() == 1).mean() > 0.8):
             return Identifier(Kind.ROW, "a saved index")
-    for kind, pattern in NAMES.items():
-        if not pattern.fullmatch(words):
-            continue
-        if levels == len(values):
-            return Identifier(Kind.ROW, "an identifier, different in every row")
-        if levels >= MIN_LEVELS or (levels > 1 and _names_few(words, values)):
-            return Identifier(kind, "an identifier, by its name")
-        if re.search(r"\b(id|uuid)$", words):
-            return Identifier(Kind.ROW, "an identifier, by its name")
-    return None
+        return None
+    kind = next((kind for kind, pattern in NAMES.items() if pattern.fullmatch(words)), None)
+    if kind is None:
+        return None
+    if levels == len(values):
+        return Identifier(Kind.ROW, "an identifier, different in every row")
+    sure = bool(SURE.search(words))
+    if (levels >= MIN_LEVELS and (sure or _evenly_sized(values))) or (
+        sure and _names_few(words, values, kind)
+    ):
+        return Identifier(kind, "an identifier, by its name")
+    return Identifier(Kind.ROW, "an identifier, by its name") if re.search(r"\b(id|uuid)$", words) else None
 
 
-def _names_few(words: str, values: pd.Series) -> bool:
-    """Three subjects are still subjects, but "patient: yes or no" and "child: 0, 1, 2" are features."""
-    if not re.search(r"\b(subj|sub\b|patient|participant|session)", words):
+def _names_few(words: str, values: pd.Series, kind: Kind) -> bool:
+    """Three subjects are still subjects, but "patient: yes or no" and "type id: 1, 2, 3" are no groups."""
+    if kind == Kind.OTHER:
         return False
-    numbered = values.max() > 1 if _is_whole(values) else values.str.fullmatch(rf"{CODE}|\w").all()
-    return bool(numbered and values.nunique() > 2) or bool(re.search(rf"({NUMBERED})$|session", words))
+    coded = _is_number(values) or values.str.fullmatch(rf"{CODE}|\w").all()
+    return bool(coded and values.nunique() > 2) or bool(re.search(rf"({NUMBERED})$|session", words))
 
 
 def _by_values(values: pd.Series, measures: pd.DataFrame | None) -> Identifier | None:
     levels = values.nunique()
     if levels < 2 * MIN_LEVELS:
         return None
-    if types.is_string_dtype(values):
+    if not _is_number(values):
         if levels == len(values):
             return Identifier(Kind.ROW, "an identifier or free text, different in every row")
         if measures is not None and values.str.fullmatch(CODE).all() and _evenly_sized(values):
             return Identifier(Kind.OCCASION, "an identifier, by its repeated codes")
-    elif not _is_whole(values):
+    elif COUNTS_TIME.fullmatch(_words(str(values.name))):
         return None
-    elif levels == len(values) and levels >= 30 and (values.diff().iloc[1:] == 1).all():
+    elif levels == len(values) and (values.diff().iloc[1:] == 1).all():
         return Identifier(Kind.ROW, "a row number")
     elif values.max() - values.min() > 1.2 * levels and values.min() < 1000:
         return None
@@ -153,14 +138,14 @@ def _by_values(values: pd.Series, measures: pd.DataFrame | None) -> Identifier |
 
 
 def _evenly_sized(values: pd.Series) -> bool:
-    """Codes of diagnoses or products have a few common values and a long tail."""
+    """Counts, and codes of diagnoses or products, have a few common values and a long tail."""
     sizes = values.value_counts()
     return bool(sizes.iloc[0] <= 5 * sizes.median())
 
 
 def _marks_clusters(values: pd.Series, measures: pd.DataFrame) -> bool:
     """Whether most measures cluster within levels, and, for numbers, in no order as they would for age."""
-    if _is_whole(values) and values.nunique() > len(values) / 3:
+    if _is_number(values) and values.nunique() > len(values) / 3:
         return False
     values = values.head(20_000)
     others = measures.drop(columns=values.name, errors="ignore").loc[values.index]
@@ -168,14 +153,11 @@ def _marks_clusters(values: pd.Series, measures: pd.DataFrame) -> bool:
     if others.empty:
         return False
     levels = others.groupby(values)
-    within = (others - levels.transform("mean")).pow(2).sum() / (others.count() - levels.ngroups).clip(
-        lower=1
-    )
+    spare_rows = (others.count() - levels.ngroups).clip(lower=1)
+    within = (others - levels.transform("mean")).pow(2).sum() / spare_rows
     clustered = others.columns[1 - within / others.var() > 0.3]
     if len(clustered) < others.shape[1] / 2:
         return False
-    if not _is_whole(values):
-        return True
     means = levels.mean()[clustered]
     # Von Neumann's ratio is near 2 when neighbouring levels are unrelated, and near 0 along a trend.
-    return bool(np.median(means.diff().pow(2).mean() / means.var()) > 1.3)
+    return not _is_number(values) or bool(np.median(means.diff().pow(2).mean() / means.var()) > 1.3)

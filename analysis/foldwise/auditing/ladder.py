@@ -1,6 +1,6 @@
 """The default models, simplest first. Everything that is learnt from data is inside them."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,17 @@ BOOSTING_ROWS = 500
 BOOSTING_WIDTH = 500
 # Beyond this many weights, Newton's method and a thousand logistic fits both become slow.
 FEW_WEIGHTS = 300
+
+
+class BalancedBoosting(ensemble.HistGradientBoostingClassifier):
+    """Divides each class's probability by its share of the rows, which fits faster than class weights."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.shares_ = np.unique(y, return_counts=True)[1] / len(y)
+        return super().fit(X, y)
+
+    def predict(self, X: Any) -> Any:
+        return self.classes_[(self.predict_proba(X) / self.shares_).argmax(axis=1)]
 
 
 def width(data: Dataset) -> int:
@@ -42,6 +53,13 @@ def preparation(features: pd.DataFrame) -> list[Any]:
     return [make_column_transformer(*((step, np.flatnonzero(mask)) for step, mask in steps if mask.any()))]
 
 
+def for_trees(data: Dataset, model: Any) -> Any:
+    """Trees cannot split values as close as powers in V², and boosting fails on a column with no value."""
+    missing = np.isnan(data.matrix).any()
+    filling = [SimpleImputer(add_indicator=True, keep_empty_features=True)] if missing else []
+    return make_pipeline(*filling, StandardScaler(), model)
+
+
 def baseline(data: Dataset) -> Any:
     return DummyClassifier() if data.classifies else DummyRegressor()
 
@@ -50,7 +68,7 @@ def fixed_linear(data: Dataset) -> tuple[str, Any]:
     """The quick model of the lottery, the order check and the null. Only the data's shape picks it."""
     columns = width(data)
     if not data.classifies:
-        name, model = "ridge regression", linear_model.Ridge(alpha=1 if _tall(data) else columns)
+        name, model = "ridge regression", _ridge(data)
     elif _few_weights(data):
         name, model = "logistic regression", _logistic(data)
     else:
@@ -62,13 +80,15 @@ def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
     """The ladder, and a note for a rung that data of this size goes without."""
     if data.classifies:
         linear = _logistic(data)
+    elif _tall(data) or data.group:
+        linear = _ridge(data)
     else:
-        linear = linear_model.Ridge() if _tall(data) else linear_model.RidgeCV(np.logspace(-2, 4, 7))
+        linear = linear_model.RidgeCV(np.logspace(-2, 4, 7))
     models = {"linear": make_pipeline(*preparation(data.features), linear)}
     notes = []
     boosts = data.features.shape[1] * max(1, len(data.classes) // 2) <= BOOSTING_WIDTH
     if data.rows <= FOREST_ROWS or not boosts:
-        models["forest"] = _forest(data)
+        models["forest"] = for_trees(data, _forest(data))
     else:
         notes.append(f"To stay quick above {FOREST_ROWS:,} rows, boosting stands in for the forest.")
     if data.rows > FOREST_ROWS and not boosts:
@@ -76,7 +96,7 @@ def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
     if not boosts:
         notes.append("To stay quick with so many features or classes, boosting is not tried.")
     elif data.rows >= BOOSTING_ROWS and data.source == "table":
-        models["boosting"] = _boosting(data)
+        models["boosting"] = for_trees(data, _boosting(data))
     return models, notes
 
 
@@ -86,6 +106,11 @@ def _tall(data: Dataset) -> bool:
 
 def _few_weights(data: Dataset) -> bool:
     return width(data) * (len(data.classes) if len(data.classes) > 2 else 1) <= FEW_WEIGHTS
+
+
+def _ridge(data: Dataset) -> Any:
+    """With few rows, a penalty of one for each standardised column: the prior that half is explained."""
+    return linear_model.Ridge(alpha=1 if _tall(data) else width(data))
 
 
 def _logistic(data: Dataset) -> Any:
@@ -110,5 +135,5 @@ def _boosting(data: Dataset) -> Any:
     if small:
         shared |= {"max_iter": 60, "max_leaf_nodes": 8, "max_bins": 63}
     if data.classifies:
-        return ensemble.HistGradientBoostingClassifier(learning_rate=0.15, class_weight="balanced", **shared)
+        return BalancedBoosting(learning_rate=0.15, **shared)
     return ensemble.HistGradientBoostingRegressor(learning_rate=0.15, **shared)

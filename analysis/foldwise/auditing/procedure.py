@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from foldwise.auditing import ladder
 from foldwise.auditing.bench import Bench
@@ -26,10 +27,17 @@ from foldwise.auditing.selection import select
 from foldwise.evaluation.predictions import Predictions, cross_predict
 
 
-def examine(data: Dataset, own: Mapping[str, Any] | None, trusted: Sequence[str], n_jobs: int) -> Audit:
+# Folds already run side by side, and boosting's own threads would fight over the same cores.
+@threadpool_limits.wrap(1, "openmp")  # type: ignore[untyped-decorator]
+def examine(
+    data: Dataset,
+    effort: Effort,
+    own: Mapping[str, Any] | None = None,
+    trusted: Sequence[str] = (),
+    n_jobs: int = -1,
+) -> Audit:
     copies = find_copies(data)
     scheme = _keeping_together(data, copies)
-    effort = Effort.for_data(data, ladder.width(data))
     giveaway, suspects = target_leak(data, scheme, effort.sample, trusted, n_jobs)
     if suspects:
         dropped = [Omission(f"column '{name}'", "it gives the target away") for name in suspects]
@@ -38,7 +46,11 @@ def examine(data: Dataset, own: Mapping[str, Any] | None, trusted: Sequence[str]
     bench = Bench(data, models, own is not None, effort, n_jobs)
 
     together = bench.compare(bench.splits(scheme), scheme.units)
-    random = together if scheme.units is None else bench.compare(bench.splits(scheme.random))
+    random = together
+    if scheme.units is not None:
+        # As many folds as there are with groups, so that both train on as many rows.
+        n_folds = min(FOLDS, len(np.unique(scheme.units)))
+        random = bench.compare(scheme.random.cut(bench.rows, n_folds, effort.repeats))
     # Leaks are measured with the model that gains the most from them: the best under a random split.
     duplicates = duplicate_rows(bench, scheme, copies, random.best)
     time = time_leak(bench, scheme, together.best)
@@ -56,7 +68,7 @@ def examine(data: Dataset, own: Mapping[str, Any] | None, trusted: Sequence[str]
     )
     null = null_test(bench, scheme)
     findings = [
-        group_leak(data.group, random, together, grouped, data.classifies),
+        group_leak(data, random, together, grouped),
         time,
         duplicates,
         giveaway,
@@ -68,7 +80,7 @@ def examine(data: Dataset, own: Mapping[str, Any] | None, trusted: Sequence[str]
     return Audit(
         data=data,
         scheme=scheme,
-        random=random.predictions[random.chosen],
+        random_comparison=random,
         selection=selection,
         baseline=guess,
         sessions=_across_sessions(bench, selection.comparison.chosen),

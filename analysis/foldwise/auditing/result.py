@@ -12,6 +12,7 @@ from foldwise.auditing.finding import Finding
 from foldwise.auditing.schemes import Scheme
 from foldwise.auditing.selection import Selection
 from foldwise.errors import FoldwiseError, did_you_mean
+from foldwise.evaluation.comparison import Comparison
 from foldwise.evaluation.intervals import Interval
 from foldwise.evaluation.permutation import PermutationTest
 from foldwise.evaluation.predictions import Predictions
@@ -21,7 +22,7 @@ from foldwise.evaluation.predictions import Predictions
 class Audit:
     data: Dataset
     scheme: Scheme
-    random: Predictions
+    random_comparison: Comparison
     selection: Selection
     baseline: Predictions
     sessions: Predictions | None
@@ -37,6 +38,10 @@ class Audit:
     @cached_property
     def interval(self) -> Interval:
         return self.honest.interval()
+
+    @property
+    def random(self) -> Predictions:
+        return self.random_comparison.predictions[self.random_comparison.chosen]
 
     @property
     def honest_score(self) -> float:

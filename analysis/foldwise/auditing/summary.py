@@ -37,8 +37,8 @@ def as_text(audit: "Audit") -> str:
         )
 
     # The first line stays whole, for `head -1` and for pasting.
-    score, _, rest = str(wording.headline(audit)).partition(". ")
-    lines = [score + ".", wrapped(rest), wrapped(wording.setting(audit)), ""]
+    score, rest = wording.headline(audit).parts()
+    lines = [str(score), wrapped(rest), wrapped(wording.setting(audit)), ""]
     for finding in by_urgency(audit.findings):
         lines.append(wrapped(finding.message, f"{MARKS[finding.outcome]:8}{finding.code:16}"))
         if finding.outcome == "problem":

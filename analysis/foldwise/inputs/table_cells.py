@@ -46,13 +46,19 @@ def text_grid(path: Path) -> Grid:
 def workbook_grid(path: Path, sheet: str | None, column: str | None) -> Grid:
     try:
         with CalamineWorkbook.from_path(path) as book:
-            name = _choose_sheet(book, path.name, sheet, column)
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            chosen = book.get_sheet_by_name(
+                _choose_sheet(book, path.name, sheet, column), load_merged_cells=True
+            )
+            rows = chosen.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise FoldwiseError(
             f"{path.name} cannot be opened as a workbook ({error}). It may be truncated or protected "
             "by a password: save it again."
         ) from error
+    # A subject's name is often merged down over its rows, and stored only in the first.
+    for (top, left), (bottom, _) in chosen.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
     numbered = ((line, [_cell_text(cell) for cell in row]) for line, row in enumerate(rows, 1))
     return Grid(_stack(numbered, path.name))
 
@@ -85,8 +91,10 @@ def _stack(rows: Iterator[tuple[int, list[str]]], file: str) -> pd.DataFrame:
     """Packs rows a batch at a time, since a Python string for every cell takes five times the memory."""
     batches = []
     while batch := dict(islice(rows, 2000)):
-        check_size(file, rows=max(batch) - HEAD_LINES, columns=max(map(len, batch.values())))
-        batches.append(pd.DataFrame(list(batch.values()), index=list(batch), dtype="str"))
+        width = max(map(len, batch.values()))
+        check_size(file, rows=max(batch) - HEAD_LINES, columns=width)
+        padded = [[*row, *[None] * (width - len(row))] for row in batch.values()]
+        batches.append(pd.DataFrame(padded, index=list(batch), dtype="str"))
     return pd.concat(batches) if batches else pd.DataFrame()
 
 
@@ -98,7 +106,10 @@ def _choose_sheet(book: CalamineWorkbook, file: str, sheet: str | None, column: 
         return sheet
     if len(names) == 1:
         return names[0]
-    heads = {name: book.get_sheet_by_name(name).to_python(nrows=HEAD_LINES) for name in names}
+    heads = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=HEAD_LINES)
+        for name in names
+    }
     filled = sorted((name for name in names if heads[name]), key=lambda name: -len(heads[name]))
 
     def naming_it(depth: int) -> list[str]:

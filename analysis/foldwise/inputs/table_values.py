@@ -19,7 +19,8 @@ MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DAY_AND_MONTH = r"^(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})\b"
 DATE = (
     rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|(19|20)\d\d-(0[1-9]|1[0-2])$|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}"
-    rf"|([a-z]+,? )?(\d\d?(st|nd|rd|th|\.)?[- ]{MONTH},?[- ]|{MONTH} (\d\d?(st|nd|rd|th)?,? )?)\d{{2,4}})([ T,].*)?"
+    rf"|([a-z]+,? )?(\d\d?(st|nd|rd|th|\.)?[- ]{MONTH},?[- ]"
+    rf"|{MONTH} (\d\d?(st|nd|rd|th)?,? )?)\d{{2,4}})([ T,].*)?"
 )
 # Above this share of numbers or dates, the other cells are slips and not categories.
 MOSTLY = 0.9
@@ -56,7 +57,7 @@ def read_values(text: pd.Series, spelling: Spelling, where: str) -> pd.Series:
     cells = text[text.notna() & ~text.str.fullmatch(NO_NUMBER, case=False)]
     if cells.empty:
         return text
-    bare = _without_unit(cells)
+    bare = _without_unit(_with_leading_minus(cells))
     if bare.str.fullmatch(f"{NUMBER['.']}|{NUMBER[',']}").mean() >= MOSTLY:
         numbers = _numbers(bare, spelling, where)
         if numbers.isna().any() and cells.nunique() <= FEW_LEVELS:
@@ -76,6 +77,13 @@ def merge_spellings(text: pd.Series) -> pd.Series:
         key = each.casefold().rstrip(".")
         merged[each] = commonest.setdefault(each if re.fullmatch(r"(([a-z])\2)+", key) else key, each)
     return text.map(merged).astype("str") if len(commonest) < len(spellings) else text
+
+
+def _with_leading_minus(cells: pd.Series) -> pd.Series:
+    """Accountants write -5 as (5) or as 5-."""
+    if not cells.str.endswith((")", "-")).any():
+        return cells
+    return cells.str.replace(r"^\(([$€£¥]?[\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2", regex=True)
 
 
 def _without_unit(cells: pd.Series) -> pd.Series:
@@ -129,6 +137,6 @@ def _complete(values: pd.Series, cells: pd.Series, kind: str, where: str) -> pd.
         more = f", nor are {len(slips) - 1} more" if len(slips) > 1 else ""
         raise FoldwiseError(
             f"{where} {slips.index[0]}, column '{cells.name}': '{slips.iloc[0][:60]}' is not a {kind} like "
-            f"the rest of the column{more}. Correct or empty the cell, or leave the column out with --features."
+            f"the rest of the column{more}. Correct or empty the cell, or leave it out of --features."
         )
     return values.mask(np.isinf(values)) if kind == "number" else values

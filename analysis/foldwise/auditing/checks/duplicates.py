@@ -14,7 +14,8 @@ from foldwise.auditing.schemes import Scheme
 CODE = "duplicate-rows"
 REMEDY = (
     "copies = X.groupby(list(X.columns), dropna=False).ngroup()\n"
-    "predicted = cross_val_predict(model, X, y, groups=copies, cv=GroupKFold(5, shuffle=True, random_state=0))"
+    "cv = GroupKFold(n_splits=5, shuffle=True, random_state=0)\n"
+    "predicted = cross_val_predict(model, X, y, groups=copies, cv=cv)"
 )
 
 
@@ -35,10 +36,8 @@ def find_copies(data: Dataset) -> Rows | None:
 def duplicate_rows(bench: Bench, scheme: Scheme, copies: Rows | None, model: str) -> Finding:
     if copies is None:
         repeats = _repeats(_row_codes(np.column_stack([bench.data.matrix, bench.data.y])))
-        words = "Rows that repeat an earlier row: {repeats}, which chance can explain."
-        return Finding(
-            CODE, "ok", Sentence(words, {"repeats": repeats}) if repeats else Sentence("No row is repeated.")
-        )
+        words = "Rows that repeat an earlier row: {repeats}." + " Chance can explain that." * (repeats > 0)
+        return Finding(CODE, "ok", Sentence(words, {"repeats": repeats}))
     careless = scheme.random if bench.data.group is None else replace(scheme, copies=None)
     gap = Gap.between(
         bench.predict(model, bench.splits(careless), careless.units),
@@ -49,7 +48,7 @@ def duplicate_rows(bench: Bench, scheme: Scheme, copies: Rows | None, model: str
         "Rows that repeat an earlier row: {repeats}. The model '{model}' scores {easy} when it may train on "
         f"copies of its test rows, and {{hard}} when it may not: {GAP_WORDS}. {verdict}"
     )
-    sentence = Sentence(words, {"repeats": _repeats(copies), "model": model} | gap.facts)
+    sentence = Sentence(words, {"repeats": _repeats(copies), "model": model, **gap.facts})
     return Finding(CODE, "problem" if gap.is_problem else "ok", sentence, gap.size, REMEDY)
 
 

@@ -44,33 +44,32 @@ def target_leak(
 
     best = max(alone, key=lambda name: alone[name].pooled())
     facts = {"feature": best, **span("alone", size := alone[best].interval())}
-    table = pd.DataFrame(
-        {name: each.interval()[:3] for name, each in alone.items()}, ["score", "low", "high"]
-    ).T
-    score = "scores {alone} (95% interval {alone_low} to {alone_high})"
+    words = (
+        "The strongest feature, '{feature}', scores {alone} by itself "
+        "(95% interval {alone_low} to {alone_high}). "
+    )
     if not suspects:
-        words = f"No feature gives the target away. The strongest, '{{feature}}', {score} by itself."
-        return Finding(CODE, "ok", Sentence(words, facts), size, table=table), []
+        words += "None gives the target away."
+        return Finding(CODE, "ok", Sentence(words, facts), size), []
 
     remedy = f"X = X.drop(columns=[{', '.join(map(literal, suspects))}])"
-    words = f"By itself, '{{feature}}' {score}"
     vouch = "If it is truly known before the target is, pass --trust."
     if len(suspects) == data.features.shape[1]:
-        words += f", and no other feature is left to score without it. {vouch}"
-        return Finding(CODE, "problem", Sentence(words, facts), size, remedy, table), []
+        words += f"No other feature is left to score without it. {vouch}"
+        return Finding(CODE, "problem", Sentence(words, facts), size, remedy), []
     rest = data.without(suspects)
     others = _best(rest, [ladder.fixed_linear(rest)[1], _tree(rest, len(sample))], splits, n_jobs)
     gap = Gap.between(alone[best], others)
     facts |= {"others": gap.hard}
     if gap.p_value >= 0.05 or 1 - gap.hard < 2 * (1 - gap.easy):
-        words += ", but the other features reach {others} without it. The task is easy."
-        return Finding(CODE, "ok", Sentence(words, facts), size, table=table), []
+        words += "But the other features reach {others} without it, so the task is simply easy."
+        return Finding(CODE, "ok", Sentence(words, facts), size), []
     facts |= {"suspects": ", ".join(f"'{name}'" for name in suspects), **span("gap", gap.size)}
     words += (
-        ", where the other features together reach {others}. It may be recorded after the target or made "
+        "The other features together reach {others}. It may be recorded after the target or made "
         f"from it, so every other score here goes without {{suspects}}. {vouch}"
     )
-    return Finding(CODE, "problem", Sentence(words, facts), gap.size, remedy, table), suspects
+    return Finding(CODE, "problem", Sentence(words, facts), gap.size, remedy), suspects
 
 
 def _most_telling(data: Dataset, sample: Rows) -> pd.Index:
@@ -92,7 +91,7 @@ def _most_telling(data: Dataset, sample: Rows) -> pd.Index:
 
 def _alone(data: Dataset, name: str, splits: list[Split], n_jobs: int) -> Predictions:
     single = replace(data, features=data.features[[name]])
-    tree = _tree(data, len(splits[0][0]))
+    tree = _tree(single, len(splits[0][0]))
     return _best(
         single, [tree] if data.classifies else [tree, ladder.fixed_linear(single)[1]], splits, n_jobs
     )
@@ -100,8 +99,10 @@ def _alone(data: Dataset, name: str, splits: list[Split], n_jobs: int) -> Predic
 
 def _tree(data: Dataset, rows: int) -> Any:
     if data.classifies:
-        return DecisionTreeClassifier(max_leaf_nodes=max(8, 4 * len(data.classes)), class_weight="balanced")
-    return DecisionTreeRegressor(min_samples_leaf=max(1, rows // 200))
+        tree = DecisionTreeClassifier(max_leaf_nodes=max(8, 4 * len(data.classes)), class_weight="balanced")
+    else:
+        tree = DecisionTreeRegressor(min_samples_leaf=max(1, rows // 200))
+    return ladder.for_trees(data, tree)
 
 
 def _best(data: Dataset, models: list[Any], splits: list[Split], n_jobs: int) -> Predictions:

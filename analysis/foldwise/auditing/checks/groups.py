@@ -1,7 +1,9 @@
 """group-leak: what a random split gains from seeing the same people on both sides."""
 
-from foldwise.auditing.dataset import Column
-from foldwise.auditing.finding import Finding, Sentence, literal, not_applicable
+import numpy as np
+
+from foldwise.auditing.dataset import Dataset
+from foldwise.auditing.finding import Fact, Finding, Sentence, literal, not_applicable
 from foldwise.auditing.gaps import GAP_WORDS, Gap
 from foldwise.evaluation.comparison import Comparison
 from foldwise.evaluation.predictions import Predictions
@@ -9,29 +11,33 @@ from foldwise.evaluation.predictions import Predictions
 CODE = "group-leak"
 
 
-def group_leak(
-    group: Column | None, random: Comparison, grouped: Comparison, honest: Predictions, classifies: bool
-) -> Finding:
-    if group is None:
+def group_leak(data: Dataset, random: Comparison, grouped: Comparison, honest: Predictions) -> Finding:
+    if data.group is None:
         return not_applicable(
             CODE, "Rows are taken to be independent. If several come from one person or site, pass --group."
         )
-    facts = {"group": group.name, "groups": group.levels}
-    gap = Gap.between(random.predictions[random.chosen], honest)
-    opening = "A random split scores {easy}, and holding out whole groups of '{group}' scores {hard}: "
-    if not gap.is_problem:
-        # A model that the rule passes over may still be the one that the user had in mind.
-        by_model = {
-            name: Gap.between(random.predictions[name], each) for name, each in grouped.predictions.items()
-        }
-        if leaking := [name for name in by_model if by_model[name].is_problem]:
-            facts["model"] = worst = max(leaking, key=lambda name: by_model[name].size.estimate)
-            gap, opening = by_model[worst], "With the model '{model}', a" + opening[1:]
+    model, gap = random.chosen, Gap.between(random.predictions[random.chosen], honest)
+    alike = {name: Gap.between(random.predictions[name], each) for name, each in grouped.predictions.items()}
+    facts: dict[str, Fact] = {"group": data.group.name, "chosen": grouped.chosen}
+    aside = ""
+    # A model that the rule passes over may still be the one that the user had in mind.
+    if not gap.is_problem and (leaking := [name for name in alike if alike[name].is_problem]):
+        model = max(leaking, key=lambda name: alike[name].size.estimate)
+        gap, aside = alike[model], " Both scores are those of that one model."
+    elif model != grouped.chosen:
+        facts["chosen_gap"] = alike[grouped.chosen].size.estimate
+        aside = " Grouped folds choose '{chosen}' instead, whose own gap is {chosen_gap}."
+    if np.bincount(data.group.codes).max() > data.rows / 2:
+        aside += " One group holds most of the rows, so part of any gap is the cost of training without it."
     verdict = "The random score rewards recognising the group." if gap.is_problem else gap.verdict
-    splitter = "StratifiedGroupKFold" if classifies else "GroupKFold"
-    remedy = (
-        f"cv = {splitter}(n_splits={min(5, group.levels)}, shuffle=True, random_state=0)\n"
-        f"predicted = cross_val_predict(model, X, y, groups=table[{literal(group.name)}], cv=cv)"
+    words = (
+        "Under a random split the model '{model}' scores {easy}; with whole groups of '{group}' held out, "
+        f"the score is {{hard}}: {GAP_WORDS}. {verdict}{aside}"
     )
-    sentence = Sentence(f"{opening}{GAP_WORDS}. {verdict}", facts | gap.facts)
+    splitter = "StratifiedGroupKFold" if data.classifies else "GroupKFold"
+    remedy = (
+        f"cv = {splitter}(n_splits={min(5, data.group.levels)}, shuffle=True, random_state=0)\n"
+        f"predicted = cross_val_predict(model, X, y, groups=table[{literal(data.group.name)}], cv=cv)"
+    )
+    sentence = Sentence(words, facts | {"model": model} | gap.facts)
     return Finding(CODE, "problem" if gap.is_problem else "ok", sentence, gap.size, remedy)

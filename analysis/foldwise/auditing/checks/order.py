@@ -8,10 +8,18 @@ from scipy import stats
 
 from foldwise.auditing.bench import Bench
 from foldwise.auditing.dataset import Rows
-from foldwise.auditing.finding import MATERIAL, Finding, Sentence, not_applicable, span
+from foldwise.auditing.finding import (
+    MATERIAL,
+    Fact,
+    Finding,
+    Outcome,
+    Sentence,
+    middle_of,
+    not_applicable,
+    span,
+)
 from foldwise.auditing.gaps import GAP_WORDS
 from foldwise.auditing.schemes import Scheme
-from foldwise.evaluation.intervals import Interval
 from foldwise.evaluation.predictions import Predictions, cross_predict
 
 CODE = "row-order"
@@ -33,7 +41,8 @@ def row_order(bench: Bench, scheme: Scheme) -> Finding:
         np.arange(n_units),
         *(np.random.RandomState(seed).permutation(n_units) for seed in range(SHUFFLES)),
     ]
-    folds = [order[units] * n_folds // n_units for order in orders]
+    fold_of_place = np.sort(np.arange(n_units) % n_folds)
+    folds = [fold_of_place[order[units]] for order in orders]
     splits = [
         (np.flatnonzero(fold != each), np.flatnonzero(fold == each))
         for fold in folds
@@ -47,14 +56,15 @@ def row_order(bench: Bench, scheme: Scheme) -> Finding:
     )
 
     gaps = np.array([_usual_score(each) for each in shuffled]) - _usual_score(in_order)
-    size = Interval(float(gaps.mean()), *map(float, np.percentile(gaps, [2.5, 97.5])), float(gaps.std()))
+    size = middle_of(gaps, gaps.mean())
     distorted = (gaps.min() > 0 or gaps.max() < 0) and abs(size.estimate) >= max(MATERIAL, 3 * gaps.std())
     lopsided = data.classifies and _lopsided(data.y[rows], folds)
-    facts = {
+    after_shuffling = _usual_score(in_order) + size.estimate
+    facts: dict[str, Fact] = {
         "model": name,
         "folds": n_folds,
         "in_order": _usual_score(in_order),
-        "shuffled": _usual_score(in_order) + size.estimate,
+        "shuffled": after_shuffling,
         "pooled": in_order.pooled(),
         **span("gap", size),
     }
@@ -64,7 +74,7 @@ def row_order(bench: Bench, scheme: Scheme) -> Finding:
     )
     if lopsided:
         words += "The rows are sorted by class, so unshuffled folds test other mixes than they train on."
-    elif distorted and not data.classifies and facts["shuffled"] - in_order.pooled() < size.estimate / 2:
+    elif distorted and not data.classifies and after_shuffling - in_order.pooled() < size.estimate / 2:
         words += "The order narrows each fold, which lowers its R²; pooled over the folds it is {pooled}."
     elif distorted:
         words += "The order is not random. If it is the order of time or of people, pass --time or --group."
@@ -75,7 +85,7 @@ def row_order(bench: Bench, scheme: Scheme) -> Finding:
         f"cv = {splitter}(n_splits={n_folds}, shuffle=True, random_state=0)\n"
         f"predicted = cross_val_predict(model, X, y, {'groups=groups, ' * (scheme.units is not None)}cv=cv)"
     )
-    outcome = "problem" if distorted or lopsided else "ok"
+    outcome: Outcome = "problem" if distorted or lopsided else "ok"
     return Finding(CODE, outcome, Sentence(words, facts), size, remedy, _contents(in_order, data.classes))
 
 
@@ -96,8 +106,6 @@ def _lopsided(y: Rows, folds: list[Rows]) -> bool:
 def _contents(in_order: Predictions, classes: tuple[str, ...]) -> pd.DataFrame:
     if classes:
         return in_order.fold_contents().rename(columns=dict(enumerate(classes)))
-    tested = [in_order.data.truth[test] for _, test in in_order.splits]
-    summary = {"rows": map(len, tested), "mean": map(np.mean, tested), "spread": in_order.fold_spreads()}
-    return pd.DataFrame(
-        {name: list(each) for name, each in summary.items()}, pd.RangeIndex(1, len(tested) + 1, name="fold")
-    )
+    means = [in_order.data.truth[test].mean() for _, test in in_order.splits]
+    folds = pd.RangeIndex(1, len(means) + 1, name="fold")
+    return pd.DataFrame({"mean": means, "spread": in_order.fold_spreads()}, folds)

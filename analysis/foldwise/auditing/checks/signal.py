@@ -6,32 +6,43 @@ import pandas as pd
 from foldwise.auditing.bench import Bench
 from foldwise.auditing.finding import Finding, Sentence, span
 from foldwise.auditing.schemes import Scheme
+from foldwise.evaluation.dataset import Array
 from foldwise.evaluation.intervals import Interval
 from foldwise.evaluation.permutation import PermutationTest, permutation_test
 
 CODE = "no-signal"
 LEVEL = 0.05
+LITTLE_VARIATION = 0.25
 
 
 def null_test(bench: Bench, scheme: Scheme) -> PermutationTest:
     data, rows = bench.data, bench.effort.sample
-    groups, blocks = (
-        None if each is None else each[rows] for each in (scheme.units, data.block and data.block.codes)
-    )
-    if (
-        data.group is None
-        and groups is not None
-        and pd.Series(data.y[rows]).groupby(groups).nunique().max() > 1
-    ):
-        # Copies that disagree on the label have no one unit to permute, so the first of each stands for all.
-        rows, groups = rows[np.sort(np.unique(groups, return_index=True)[1])], None
+    if scheme.units is not None:
+        rows = rows[_permutable(data.y[rows], scheme.units[rows], data.classifies)]
     cv = None
     if scheme.times is not None:
         cv = [tuple(np.searchsorted(rows, side) for side in split) for split in scheme.cut(rows)]
     return permutation_test(
-        bench.linear[1], data.matrix[rows], data.y[rows], groups, blocks, cv, bench.effort.permutations,
+        bench.linear[1],
+        data.matrix[rows],
+        data.y[rows],
+        groups=None if scheme.units is None else scheme.units[rows],
+        blocks=data.block.codes[rows] if data.block else None,
+        cv=cv,
+        n_permutations=bench.effort.permutations,
         n_jobs=bench.n_jobs,
-    )  # fmt: skip
+    )
+
+
+def _permutable(y: Array, units: Array, classifies: bool) -> Array:
+    """A mask of the rows to use.
+
+    Where labels hardly vary within groups, permuting them there moves almost nothing, and no model could
+    beat that null. Each group then keeps the rows with its first label, and whole groups trade labels.
+    """
+    labels = pd.get_dummies(y, dtype=float) if classifies else pd.DataFrame(y)
+    within = (labels - labels.groupby(units).transform("mean")).var().sum() / labels.var().sum()
+    return (y == pd.Series(y).groupby(units).transform("first").to_numpy()) | (within >= LITTLE_VARIATION)
 
 
 def no_signal(bench: Bench, test: PermutationTest, honest: Interval) -> Finding:
@@ -52,9 +63,10 @@ def no_signal(bench: Bench, test: PermutationTest, honest: Interval) -> Finding:
         "With the real labels {model} scores {score}, against {null} over {permutations} permutations of "
         "{unit} (p = {p_value}). "
     )
-    if test.n_rows < len(bench.effort.sample) and test.unit.startswith("blocks"):
+    if test.n_rows < len(bench.effort.sample):
         facts["rows"] = test.n_rows
-        words += "For this, blocks are cut to equal length, which leaves {rows} rows. "
+        cut = "each group to one label" if test.unit == "groups" else "blocks to equal length"
+        words += f"That test cuts {cut}, which leaves {{rows}} rows. "
     beats_null, beats_chance = test.p_value <= LEVEL, size.low > 0
     lead = "The score to report differs from chance by {lead} (95% interval {lead_low} to {lead_high})"
     if beats_null and size.estimate > 0:
@@ -62,7 +74,7 @@ def no_signal(bench: Bench, test: PermutationTest, honest: Interval) -> Finding:
     elif beats_null:
         words += f"{lead}, so whatever signal there is does not predict new rows."
     elif beats_chance:
-        words += f"{lead}, so there is a signal, though one that this linear model misses."
+        words += f"{lead}, so there is a signal, though this test of a linear model misses it."
     else:
         words += f"{lead}. Nothing shows that the features predict the target."
     remedy = "score, null, p = permutation_test_score(model, X, y, cv=cv, n_permutations=499)"

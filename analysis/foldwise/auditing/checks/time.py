@@ -62,7 +62,7 @@ def _obstacle(bench: Bench, forward: list[Split], units: Rows | None) -> str | N
 
 
 def _timeless(forward: list[Split], rows: Rows, scheme: Scheme) -> list[Split]:
-    """The same test rows and training sizes, in random folds. Early folds train on little, and that is no leak."""
+    """The same test rows and training sizes, from any time. That early folds train on little is no leak."""
     random = np.random.RandomState(0)
     units = rows if scheme.units is None else scheme.units
     splits = []

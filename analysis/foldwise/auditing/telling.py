@@ -1,0 +1,109 @@
+"""Hands an audit to its page, as values, claims, tables and figures that hold no row and no identifier."""
+
+from typing import get_args
+
+import pandas as pd
+
+from foldwise.auditing import charts, wording
+from foldwise.auditing.finding import Finding, Outcome, Sentence, style
+from foldwise.auditing.identifiers import is_identifier_name
+from foldwise.auditing.result import Audit
+from foldwise.figures.thumbnails import histogram_thumbnail
+from foldwise.publishing.report import Report
+
+SPLITS = ("random", "grouped", "forward", "grouped-forward")
+OUTCOMES = {"problem": "Problem", "ok": "Passed", "not-applicable": "Does not apply"}
+QUESTIONS = {
+    "group-leak": "Same group on both sides",
+    "time-leak": "Training on the future",
+    "duplicate-rows": "Copies on both sides",
+    "target-leak": "A feature gives it away",
+    "row-order": "Order of the rows",
+    "split-lottery": "Luck of one split",
+    "no-signal": "Better than chance",
+    "model-choice": "Choice of model",
+}
+MOST_OMISSIONS = 200
+
+
+def tell(report: Report, audit: Audit) -> None:
+    """Each finding's facts are under its code, as in `group_leak.gap`; the score's are under `honest`."""
+    _tell_sentence(report, "honest", wording.headline(audit))
+    report.value("setting", str(wording.setting(audit)))
+    report.value("methods", audit.methods)
+    report.value("notes", " ".join(audit.notes))
+    report.value("problems", len(audit.problems))
+    for split in SPLITS:
+        report.claim(f"split.{split}", audit.scheme.name == split)
+    for model in ("linear", "forest", "boosting"):
+        report.claim(f"chosen.{model}", audit.chosen == model)
+    for finding in audit.findings:
+        _tell_sentence(report, key_of(finding), finding.sentence)
+        for outcome in get_args(Outcome):
+            report.claim(f"{key_of(finding)}.{outcome}", finding.outcome == outcome)
+    _tables(report, audit)
+    _figures(report, audit)
+
+
+def key_of(finding: Finding) -> str:
+    return finding.code.replace("-", "_")
+
+
+def _tell_sentence(report: Report, key: str, sentence: Sentence) -> None:
+    for name, fact in sentence.facts.items():
+        report.value(f"{key}.{name}", fact, style(fact))
+    report.value(f"{key}.verdict", str(sentence.parts()[1]))
+
+
+def _tables(report: Report, audit: Audit) -> None:
+    checks = [
+        (QUESTIONS[each.code], OUTCOMES[each.outcome], each.size and tuple(map(float, each.size[:3])))
+        for each in audit.findings
+    ]
+    size = "Size (95% interval)"
+    table = pd.DataFrame(checks, columns=["Check", "Outcome", size]).set_index("Check")
+    report.table("checks", table, {size: "{:.3f} ({:.3f} to {:.3f})"}, missing="–")
+
+    columns = {"score": _metric(audit), "low": "From", "high": "To", "mae": "MAE"}
+    models = audit.models().rename(columns=columns).rename_axis("Model")
+    report.table("models", models, {name: "" if name == "MAE" else ".3f" for name in models})
+
+    omissions = [(what, reason) for what, reason, _ in audit.data.left_out] or [("Nothing", "all is used")]
+    if (more := len(omissions) - MOST_OMISSIONS) > 0:
+        omissions[MOST_OMISSIONS:] = [(f"{more:,} more", "listed by foldwise audit --json")]
+    report.table("left_out", pd.DataFrame(omissions, columns=["Left out", "Reason"]))
+
+
+def _figures(report: Report, audit: Audit) -> None:
+    metric, chance = _metric(audit), audit.data.chance
+    scores = {"Random split": audit.random.interval()} if audit.scheme.name != "random" else {}
+    if audit.sessions:
+        scores["New sessions of known people"] = audit.sessions.interval()
+    scores |= {"The score to report": audit.interval, "Guessing": audit.baseline.interval()}
+    report.figure("scores", charts.intervals({"Scores": scores}, metric, chance, ["The score to report"]))
+
+    splits = {"Honest": audit.selection.comparison}
+    if audit.scheme.name != "random":
+        splits["Random"] = audit.random_comparison
+    views = {
+        split: {name: each.interval() for name, each in comparison.predictions.items()}
+        for split, comparison in splits.items()
+    }
+    report.figure("models", charts.intervals(views, metric, chance, [audit.chosen]))
+
+    null = pd.Series(audit.null.null_scores, name="score")
+    report.figure("null", charts.histogram(null, metric, "Permutations", [audit.null.score]))
+    lottery = audit["split-lottery"]
+    if lottery.table is not None:
+        ends = [float(lottery.sentence.facts[end]) for end in ("low", "high")]
+        report.figure("lottery", charts.histogram(lottery.table["score"], metric, "Splits", ends))
+    report.thumbnail(histogram_thumbnail(null if lottery.table is None else lottery.table["score"]))
+
+    if (folds := audit["row-order"].table) is not None:
+        if audit.data.classifies and is_identifier_name(audit.data.target):
+            folds = folds.set_axis([f"class {number + 1}" for number in range(folds.shape[1])], axis=1)
+        report.figure("folds", (charts.fold_classes if audit.data.classifies else charts.fold_targets)(folds))
+
+
+def _metric(audit: Audit) -> str:
+    return wording.METRIC_NAMES[audit.metric].capitalize()

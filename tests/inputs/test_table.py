@@ -1,0 +1,180 @@
+"""A table saved in any everyday way reads as the clean one does, or gives a message that names the cause."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from foldwise.errors import FoldwiseError
+from foldwise.inputs import table_limits
+from foldwise.inputs.table import frame_table, read_table
+
+CLEAN = pd.DataFrame(
+    {
+        "Größe": np.linspace(-1500.25, 2500.5, 30).round(2),
+        "town": ["Köln", "Zürich, Altstadt", "Genève"] * 10,
+        "seen": pd.date_range("2024-01-02", periods=30, freq="5D"),
+        "y": np.arange(30.0) % 7,
+    }
+)
+CSV = CLEAN.to_csv(index=False, lineterminator="\n")
+HEADER, *LINES = CSV.splitlines()
+
+
+def saved(tmp_path, content, name="data.csv"):
+    path = tmp_path / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def typed(table):
+    return pd.DataFrame({name: table.values(name) for name in table.cells}).reset_index(drop=True)
+
+
+def assert_clean(path, **options):
+    table = read_table(path, column="y", **options)
+    pd.testing.assert_frame_equal(typed(table)[CLEAN.columns], CLEAN, check_dtype=False)
+    return table
+
+
+def column(cells, **options):
+    return frame_table(pd.DataFrame({"a": cells}), "t", **options).values("a")
+
+
+SAME = {
+    "clean": CSV,
+    "semicolons and decimal commas": CLEAN.to_csv(index=False, sep=";", decimal=","),
+    "tabs": CLEAN.to_csv(index=False, sep="\t"),
+    "pipes": CLEAN.to_csv(index=False, sep="|"),
+    "byte-order mark": CSV.encode("utf-8-sig"),
+    "utf-16": CLEAN.to_csv(index=False, sep="\t").encode("utf-16"),
+    "windows line ends": CSV.replace("\n", "\r\n"),
+    "old mac line ends": CSV.replace("\n", "\r"),
+    "title": "Survey of towns\nExported,2024-03-01\n\n" + CSV,
+    "empty rows": CSV.replace("\n", "\n\n,,,\n"),
+    "spaces": CSV.replace("Köln", " Köln  ").replace(",town", ", town "),
+    "letter case": CSV.replace("Köln", "KÖLN", 1),
+    "saved index": CLEAN.to_csv(),
+    "row names of R": "\n".join([HEADER, *(f"r{n},{line}" for n, line in enumerate(LINES))]),
+    "units": "\n".join([HEADER, "mm,,,points", *LINES]),
+    "total": CSV + "Total,,,85\n",
+    "footnote": CSV + "\nSource: our survey",
+    "two files joined": "\n".join([HEADER, *LINES[:9], HEADER, *LINES[9:]]),
+    "day first": CLEAN.to_csv(index=False, date_format="%d/%m/%Y"),
+    "month first": CLEAN.to_csv(index=False, date_format="%m/%d/%y"),
+    "month names": CLEAN.to_csv(index=False, date_format="%d %b %Y"),
+    "thousands": CLEAN.assign(Größe=CLEAN["Größe"].map("{:,.2f}".format)).to_csv(index=False),
+    "units in cells": CLEAN.assign(Größe=CLEAN["Größe"].map("{} mm".format)).to_csv(index=False),
+    "bracketed negatives": CLEAN.assign(Größe=[f"({-x})" if x < 0 else x for x in CLEAN["Größe"]]).to_csv(),
+}
+
+
+@pytest.mark.parametrize("way", SAME)
+def test_reads_as_the_clean_file(tmp_path, way):
+    assert_clean(saved(tmp_path, SAME[way]))
+
+
+def test_windows_encoding(tmp_path):
+    table = read_table(saved(tmp_path, CSV.encode("cp1252")), column="y")
+    assert table.values(table.find("größe")).tolist() == CLEAN["Größe"].tolist()
+    assert table.values("town").nunique() == 3
+
+
+def test_workbook_with_title_and_codebook(tmp_path):
+    with pd.ExcelWriter(tmp_path / "data.XLSX", engine="openpyxl") as book:
+        pd.DataFrame({"note": ["made in March"]}).to_excel(book, sheet_name="About")
+        CLEAN.to_excel(book, sheet_name="Data", startrow=2, startcol=1, index=False)
+        book.sheets["Data"]["A1"] = "Survey"
+    assert assert_clean(tmp_path / "data.XLSX").skipped == {"above the header": [1]}
+
+
+def test_two_likely_sheets_are_not_guessed(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "data.xlsx") as book:
+        CLEAN.head(5).to_excel(book, sheet_name="2023")
+        CLEAN.to_excel(book, sheet_name="2024")
+    with pytest.raises(FoldwiseError, match=r"several sheets.*--sheet"):
+        read_table(path, column="y")
+    assert_clean(path, sheet="2024")
+
+
+def test_parquet_keeps_a_named_index(tmp_path):
+    CLEAN.set_index("town").to_parquet(tmp_path / "data.parquet")
+    assert_clean(tmp_path / "data.parquet")
+
+
+def test_skipped_lines_are_listed_by_reason(tmp_path):
+    table = read_table(saved(tmp_path, "Title\n" + CSV + "\nTotal,,,85\n"), column="y")
+    assert table.skipped == {"above the header": [1], "empty": [33], "a total or other summary": [34]}
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        ("", "data.csv", "is empty"),
+        (HEADER, "data.csv", "header but no rows"),
+        (CSV[:-20], "data.csv", "line 31.*truncated"),
+        (CSV.replace('"', ""), "data.csv", "line 3: 5 fields, but the header has 4"),
+        ("1,2,3\n4,5,6\n", "data.csv", "no header"),
+        (CSV.replace("town", "y"), "data.csv", "several columns named 'y'"),
+        (b"PK\x03\x04\x14\x00", "data.xlsx", "truncated"),
+        (b"PAR1\x15\x04", "data.parquet", "truncated"),
+        (bytes(range(256)) * 20, "data.csv", "not text"),
+    ],
+    ids=lambda each: str(each)[:20] if str(each).isprintable() else "",
+)
+def test_bad_files_name_the_cause(tmp_path, content, name, cause):
+    with pytest.raises(FoldwiseError, match=cause):
+        read_table(saved(tmp_path, content, name), column="y")
+
+
+def test_ambiguous_numbers_and_dates_are_not_guessed():
+    with pytest.raises(FoldwiseError, match=r"row 1.*'1,234'.*--decimal"):
+        column(["1,234", "950"])
+    assert column(["1,234", "950"], decimal="point").tolist() == [1234, 950]
+    assert column(["1,234", "950"], decimal="comma").tolist() == [1.234, 950]
+    with pytest.raises(FoldwiseError, match="--dates"):
+        column(["01/02/2024", "03/04/2024"])
+    assert column(["01/02/2024", "03/04/2024"], dates="dmy").dt.month.tolist() == [2, 4]
+    assert column(["01/02/2024", "03/04/2024"], dates="mdy").dt.month.tolist() == [1, 3]
+
+
+def test_a_slip_among_numbers_is_named_but_levels_are_categories():
+    with pytest.raises(FoldwiseError, match="row 31, column 'a': 'about 4'"):
+        column([*map(str, range(30)), "about 4"])
+    assert set(column(["0", "1", "2"] * 10 + ["3+"])) == {"0", "1", "2", "3+"}
+
+
+def test_missing_marks_and_real_categories():
+    assert column(["1", "n/a", "#DIV/0!", "-", "inf", "2"]).dropna().tolist() == [1, 2]
+    assert column(["none", "AA", "Aa", "aa"]).tolist() == ["none", "AA", "Aa", "aa"]
+
+
+def test_names_match_loosely_and_offer_the_nearest(tmp_path):
+    table = read_table(saved(tmp_path, "Head Size,weight\n1,2\n"))
+    assert table.find("head_size") == "Head Size"
+    with pytest.raises(FoldwiseError, match="Did you mean 'weight'"):
+        table.find("wieght")
+
+
+def test_limits_are_refused(tmp_path):
+    with pytest.raises(FoldwiseError, match="limit of 25,000 columns"):
+        read_table(saved(tmp_path, ",".join(map("c{}".format, range(table_limits.MAX_COLUMNS + 1)))))
+    with pytest.raises(FoldwiseError, match="limit of 2,000,000 rows"):
+        frame_table(pd.DataFrame({"y": np.zeros(table_limits.MAX_ROWS + 1)}), "t")
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(
+    numbers=st.lists(st.floats(-1e12, 1e12), min_size=2, max_size=20),
+    style=st.sampled_from([(",", "."), (";", ","), ("\t", "."), ("\t", ","), (";", ".")]),
+)
+def test_every_float_survives_every_dialect(tmp_path_factory, numbers, style):
+    text = pd.DataFrame({"x": 0.5, "y": numbers}).to_csv(index=False, sep=style[0], decimal=style[1])
+    assert read_table(saved(tmp_path_factory.mktemp("t"), text), column="y").values("y").tolist() == numbers
+
+
+def test_cells_merged_down_hold_their_value_in_every_row(tmp_path):
+    frame = pd.DataFrame({"subject": list("aabb"), "visit": [1, 2, 1, 2], "y": [1, 2, 3, 4]})
+    frame.set_index(["subject", "visit"]).to_excel(tmp_path / "data.xlsx", merge_cells=True)
+    assert read_table(tmp_path / "data.xlsx", column="y").text("subject").tolist() == list("aabb")
