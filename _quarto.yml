@@ -1,0 +1,40 @@
+project:
+  type: website
+  pre-render: foldwise hook before
+  post-render: foldwise hook after
+  render:
+    - index.qmd
+    - methods/index.qmd
+    - "posts/**/*.qmd"
+    - "posts/**/*.ipynb"
+    - "posts/**/*.md"
+
+website:
+  title: foldwise
+  description: Honest model evaluation, with every number computed from the data.
+  # The feed needs the site's address. The Pages workflow fills in the real one.
+  site-url: https://site.example
+  search: true
+  navbar:
+    right:
+      - text: Posts
+        href: index.qmd
+      - text: Methods
+        href: methods/index.qmd
+      - icon: rss
+        href: index.xml
+        aria-label: RSS feed
+
+filters:
+  - _extensions/foldwise/page.lua
+
+format:
+  html:
+    theme:
+      light: [default, _extensions/foldwise/theme.scss, _extensions/foldwise/light.scss]
+      dark: [default, _extensions/foldwise/theme.scss, _extensions/foldwise/dark.scss]
+    respect-user-color-scheme: true
+    highlight-style: a11y
+    html-math-method: mathml
+    date-format: D MMMM YYYY
+    toc: true
