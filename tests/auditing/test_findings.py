@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn import datasets, model_selection
+from sklearn import compose, datasets, linear_model, model_selection, pipeline, preprocessing
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -198,3 +198,16 @@ def test_the_null_still_moves_labels_when_few_groups_have_two():
     table = independent(120).assign(patient=np.arange(120) % 118)
     audit = quick_audit(table)
     assert (audit.null.unit, audit.p_value) == ("groups", 1 / 40) and audit.null.null_mean < 0.05
+
+
+def test_the_lines_for_the_chosen_model_score_as_it_does():
+    table = pd.read_csv(GLADSTONE).rename(columns={"brain_weight_g": "y"})
+    audit = quick_audit(table)
+    names = {
+        name: value
+        for module in (compose, linear_model, pipeline, preprocessing)
+        for name, value in vars(module).items()
+    }
+    exec(audit["model-choice"].remedy, names)
+    again = foldwise.cross_predict(names["model"], table.drop(columns="y"), table["y"], audit.honest.splits)
+    assert again.pooled() == pytest.approx(audit.models()["score"][audit.chosen])

@@ -12,6 +12,8 @@ from foldwise.figures import drawing, theme
 from foldwise.figures.drawing import Part, axis, exhibit, number, plain, rounded, rule
 from foldwise.figures.exhibit import Control, Exhibit, State
 
+CLASS_COLOURS = (theme.BLUE, theme.YELLOW, theme.GREEN, theme.PURPLE, theme.SKY, theme.ORANGE, theme.INK)
+
 
 def intervals(
     views: Mapping[str, Mapping[str, Interval]], title: str, mark: float, picked: Sequence[str]
@@ -46,7 +48,7 @@ def intervals(
 
 def histogram(scores: pd.Series, title: str, counted: str, marks: Sequence[float]) -> Exhibit:
     counts, edges = np.histogram(scores, bins=24)
-    bars = {"type": "bar", "x": rounded((edges[1:] + edges[:-1]) / 2), "y": counts.tolist()}
+    bars: Part = {"type": "bar", "x": rounded((edges[1:] + edges[:-1]) / 2), "y": counts.tolist()}
     bars |= {"marker": {"color": theme.GREY}, "hovertemplate": "%{y} near %{x:.3f}<extra></extra>"}
     layout = {
         "height": 280,
@@ -66,9 +68,9 @@ def fold_classes(counts: pd.DataFrame) -> Exhibit:
     traces = [
         {"type": "bar", "x": counts.index.tolist(), "y": rows.tolist(), "name": plain(label)}
         | {"marker": {"color": colour}, "hovertemplate": f"%{{y}} × {plain(label)}<extra></extra>"}
-        for (label, rows), colour in zip(counts.items(), cycle(theme.SERIES))
+        for (label, rows), colour in zip(counts.items(), cycle(CLASS_COLOURS))
     ]
-    layout = _folds_layout("Rows") | {"barmode": "stack", "showlegend": counts.shape[1] <= len(theme.SERIES)}
+    layout = _folds_layout("Rows") | {"barmode": "stack", "showlegend": counts.shape[1] <= len(CLASS_COLOURS)}
     return exhibit(
         traces, layout, "Stacked bars of how many rows of each class each test fold holds.", counts
     )
@@ -76,7 +78,12 @@ def fold_classes(counts: pd.DataFrame) -> Exhibit:
 
 def fold_targets(folds: pd.DataFrame) -> Exhibit:
     whiskers = {"type": "data", "array": rounded(folds["spread"]), "color": theme.BLUE, "width": 0}
-    dots = {"type": "scatter", "mode": "markers", "x": folds.index.tolist(), "y": rounded(folds["mean"])}
+    dots: Part = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": folds.index.tolist(),
+        "y": rounded(folds["mean"]),
+    }
     dots |= {"marker": {"color": theme.BLUE, "size": 10}, "error_y": whiskers, "hoverinfo": "y"}
     alt = "The mean and the standard deviation of the target in each test fold."
     return exhibit([dots], _folds_layout("Target, mean ± SD"), alt, folds)

@@ -29,6 +29,10 @@ class Sentence:
         first, stop, rest = self.words.partition(". ")
         return Sentence(first + stop.strip(), self.facts), Sentence(rest, self.facts)
 
+    def typeset(self) -> "Sentence":
+        """With the quotation marks of a page."""
+        return Sentence(re.sub(r"'(\{\w+\})'", r"‘\1’", self.words), self.facts)
+
     def __str__(self) -> str:
         return self.words.format_map({name: format(fact, style(fact)) for name, fact in self.facts.items()})
 

@@ -83,7 +83,7 @@ def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
     elif _tall(data) or data.group:
         linear = _ridge(data)
     else:
-        linear = linear_model.RidgeCV(np.logspace(-2, 4, 7))
+        linear = linear_model.RidgeCV((0.01, 0.1, 1, 10, 100, 1000, 10_000))
     models = {"linear": make_pipeline(*preparation(data.features), linear)}
     notes = []
     boosts = data.features.shape[1] * max(1, len(data.classes) // 2) <= BOOSTING_WIDTH
@@ -98,6 +98,20 @@ def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
     elif data.rows >= BOOSTING_ROWS and data.source == "table":
         models["boosting"] = for_trees(data, _boosting(data))
     return models, notes
+
+
+def as_code(model: Any, data: Dataset) -> str:
+    """Plain scikit-learn for a model like this rung, on a data frame of the features."""
+    last = " ".join(repr(model[-1]).split())
+    last = last.replace("BalancedBoosting(", "HistGradientBoostingClassifier(class_weight='balanced', ")
+    numbers = "SimpleImputer(add_indicator=True), " * bool(np.isnan(data.matrix).any()) + "StandardScaler()"
+    if data.features.select_dtypes("category").columns.empty:
+        return f"model = make_pipeline({numbers}, {last})"
+    return (
+        f"numbers = make_pipeline({numbers}), make_column_selector(dtype_include='number')\n"
+        "categories = OneHotEncoder(handle_unknown='ignore', sparse_output=False)\n"
+        f"model = make_pipeline(make_column_transformer(numbers, remainder=categories), {last})"
+    )
 
 
 def _tall(data: Dataset) -> bool:

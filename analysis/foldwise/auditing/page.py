@@ -1,12 +1,11 @@
 """The page of an audit. It holds no number and none of the user's text: only shortcodes that ask for them."""
 
-import re
 
 from foldwise.auditing import wording
 from foldwise.auditing.finding import Sentence
 from foldwise.auditing.result import Audit
 from foldwise.auditing.summary import TEMPLATES, by_urgency
-from foldwise.auditing.telling import key_of
+from foldwise.auditing.telling import key_of, shows_groups
 
 
 def page_of(audit: Audit, day: str) -> str:
@@ -16,6 +15,7 @@ def page_of(audit: Audit, day: str) -> str:
         headline=wording.headline(audit),
         findings=[each for each in by_urgency(audit.findings) if each.outcome != "not-applicable"],
         key_of=key_of,
+        shows_groups=shows_groups(audit),
         told=_told,
         val=_val,
     )
@@ -27,10 +27,6 @@ def _val(key: str) -> str:
 
 def _told(key: str, sentence: Sentence) -> str:
     """The measurement, to be edited freely, and the verdict, which the study words anew at every render."""
-    first = sentence.parts()[0].words.replace("95%", "[95%]{{.lit}}")
-    quoted = re.sub(r"'(\{\w+\})'", r"‘\1’", first)
-    return (
-        quoted.format_map({name: _val(f"{key}.{name}") for name in sentence.facts})
-        + " "
-        + _val(f"{key}.verdict")
-    )
+    words = sentence.typeset().parts()[0].words.replace("95%", "[95%]{{.lit}}")
+    measurement = words.format_map({name: _val(f"{key}.{name}") for name in sentence.facts})
+    return f"{measurement} {_val(f'{key}.verdict')}"

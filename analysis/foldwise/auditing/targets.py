@@ -39,7 +39,7 @@ def read_target(name: str, values: pd.Series, asked: Task | None) -> Target:
 def _infer(values: pd.Series) -> tuple[Task, str]:
     sizes = values.value_counts()
     if not types.is_numeric_dtype(values):
-        return "classification", "the target is text"
+        return "classification", "the target holds labels"
     if len(sizes) == 2:
         return "classification", "the target has two values"
     # Counts and ratings thin out towards their ends; numbered classes do not.

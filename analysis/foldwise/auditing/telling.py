@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+import numpy as np
 import pandas as pd
 
 from foldwise.auditing import charts, wording
@@ -13,24 +14,26 @@ from foldwise.publishing.report import Report
 
 SPLITS = ("random", "grouped", "forward", "grouped-forward")
 OUTCOMES = {"problem": "Problem", "ok": "Passed", "not-applicable": "Does not apply"}
-QUESTIONS = {
-    "group-leak": "Same group on both sides",
-    "time-leak": "Training on the future",
-    "duplicate-rows": "Copies on both sides",
-    "target-leak": "A feature gives it away",
-    "row-order": "Order of the rows",
-    "split-lottery": "Luck of one split",
-    "no-signal": "Better than chance",
-    "model-choice": "Choice of model",
+MEASURES = {
+    "group-leak": "Gain from the same group on both sides",
+    "time-leak": "Gain from training on the future",
+    "duplicate-rows": "Gain from copies on both sides",
+    "target-leak": "Score of the strongest feature alone",
+    "row-order": "Loss from folds in file order",
+    "split-lottery": "Swing of a single split",
+    "no-signal": "Lead over chance",
+    "model-choice": "Lead of the chosen model",
 }
+# With fewer rows than this, a group's own score would say too much about its rows.
+LEAST_GROUP_ROWS = 5
 MOST_OMISSIONS = 200
 
 
 def tell(report: Report, audit: Audit) -> None:
     """Each finding's facts are under its code, as in `group_leak.gap`; the score's are under `honest`."""
     _tell_sentence(report, "honest", wording.headline(audit))
-    report.value("setting", str(wording.setting(audit)))
-    report.value("methods", audit.methods)
+    report.value("setting", str(wording.setting(audit).typeset()))
+    report.value("methods", str(wording.methods(audit).typeset()))
     report.value("notes", " ".join(audit.notes))
     report.value("problems", len(audit.problems))
     for split in SPLITS:
@@ -45,6 +48,12 @@ def tell(report: Report, audit: Audit) -> None:
     _figures(report, audit)
 
 
+def shows_groups(audit: Audit) -> bool:
+    group = audit.data.group
+    large = group is not None and (np.bincount(group.codes) >= LEAST_GROUP_ROWS).sum() >= 10
+    return bool(large) and audit.scheme.times is None
+
+
 def key_of(finding: Finding) -> str:
     return finding.code.replace("-", "_")
 
@@ -52,12 +61,12 @@ def key_of(finding: Finding) -> str:
 def _tell_sentence(report: Report, key: str, sentence: Sentence) -> None:
     for name, fact in sentence.facts.items():
         report.value(f"{key}.{name}", fact, style(fact))
-    report.value(f"{key}.verdict", str(sentence.parts()[1]))
+    report.value(f"{key}.verdict", str(sentence.typeset().parts()[1]))
 
 
 def _tables(report: Report, audit: Audit) -> None:
     checks = [
-        (QUESTIONS[each.code], OUTCOMES[each.outcome], each.size and tuple(map(float, each.size[:3])))
+        (MEASURES[each.code], OUTCOMES[each.outcome], each.size and tuple(map(float, each.size[:3])))
         for each in audit.findings
     ]
     size = "Size (95% interval)"
@@ -98,6 +107,15 @@ def _figures(report: Report, audit: Audit) -> None:
         ends = [float(lottery.sentence.facts[end]) for end in ("low", "high")]
         report.figure("lottery", charts.histogram(lottery.table["score"], metric, "Splits", ends))
     report.thumbnail(histogram_thumbnail(null if lottery.table is None else lottery.table["score"]))
+
+    if shows_groups(audit):
+        assert audit.data.group
+        own = audit.honest.group_scores(None if audit.data.classifies else "mae")
+        own = own[np.bincount(audit.data.group.codes)[own.index] >= LEAST_GROUP_ROWS]
+        # Sorted, so that a score's place does not tell whose it is.
+        unnamed = pd.Series(np.sort(own), name="score")
+        title = metric if audit.data.classifies else "Mean absolute error"
+        report.figure("groups", charts.histogram(unnamed, title, "Groups", [float(unnamed.median())]))
 
     if (folds := audit["row-order"].table) is not None:
         if audit.data.classifies and is_identifier_name(audit.data.target):

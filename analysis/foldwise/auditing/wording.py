@@ -2,7 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from foldwise.auditing.finding import Fact, Sentence, span
+from foldwise.auditing.identifiers import is_identifier_name
 
 if TYPE_CHECKING:
     from foldwise.auditing.result import Audit
@@ -37,12 +40,16 @@ def headline(audit: "Audit") -> Sentence:
 def setting(audit: "Audit") -> Sentence:
     """What was inferred, so that the user can overrule it."""
     data, facts = audit.data, _shared_facts(audit)
-    facts |= {"reason": data.task_reason, "features": data.features.shape[1], "classes": len(data.classes)}
+    facts |= {"reason": data.task_reason, "features": data.features.shape[1]}
     task = {0: "Regression", 2: "Binary classification"}.get(len(data.classes), "Multiclass classification")
     words = f"{task} of '{{target}}' ({{reason}}), on {{rows}} rows"
     if data.given is None or data.source == "table":
         words += " and {features} feature" + "s" * (facts["features"] != 1)
     words += "."
+    if 0 < len(data.classes) <= 6 and not is_identifier_name(data.target):
+        counts = zip(data.classes, np.bincount(data.y), strict=True)
+        facts["classes"] = ", ".join(f"'{label}' ({rows:,})" for label, rows in counts)
+        words += " The classes are {classes}."
     if data.group and data.group.guessed:
         words += (
             " Rows are grouped by '{group}', which looks like a repeated subject or session "

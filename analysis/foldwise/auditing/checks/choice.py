@@ -1,5 +1,6 @@
 """model-choice: the simplest model that is about as good as the best."""
 
+from foldwise.auditing import ladder
 from foldwise.auditing.bench import Bench
 from foldwise.auditing.finding import MATERIAL, Fact, Finding, Sentence, span
 from foldwise.auditing.gaps import Gap
@@ -28,6 +29,6 @@ def model_choice(bench: Bench, selection: Selection, baseline: Predictions) -> F
     if (flattery := max(scores.values()) - selection.nested.pooled()) >= MATERIAL:
         facts["flattery"] = flattery
         words += " The highest score is {flattery} above the one to report, which allows for the choosing."
-    remedy = "" if bench.own else f"model = {bench.models[chosen].__repr__(N_CHAR_MAX=5000)}"
+    remedy = "" if bench.own else ladder.as_code(bench.models[chosen], bench.data)
     sentence = Sentence(words, facts | span("lead", lead.size))
     return Finding(CODE, "problem" if useless else "ok", sentence, lead.size, remedy)

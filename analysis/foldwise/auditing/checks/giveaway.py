@@ -64,12 +64,12 @@ def target_leak(
     if gap.p_value >= 0.05 or 1 - gap.hard < 2 * (1 - gap.easy):
         words += "But the other features reach {others} without it, so the task is simply easy."
         return Finding(CODE, "ok", Sentence(words, facts), size), []
-    facts |= {"suspects": ", ".join(f"'{name}'" for name in suspects), **span("gap", gap.size)}
+    facts |= {"suspects": ", ".join(f"'{name}'" for name in suspects)}
     words += (
         "The other features together reach {others}. It may be recorded after the target or made "
         f"from it, so every other score here goes without {{suspects}}. {vouch}"
     )
-    return Finding(CODE, "problem", Sentence(words, facts), gap.size, remedy), suspects
+    return Finding(CODE, "problem", Sentence(words, facts), size, remedy), suspects
 
 
 def _most_telling(data: Dataset, sample: Rows) -> pd.Index:

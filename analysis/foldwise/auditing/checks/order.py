@@ -99,7 +99,7 @@ def _usual_score(predictions: Predictions) -> float:
 def _lopsided(y: Rows, folds: list[Rows]) -> bool:
     in_order, *shuffled = (stats.contingency.association(pd.crosstab(fold, y)) for fold in folds)
     return bool(
-        in_order >= max(LOPSIDED, np.mean(shuffled) + 4 * np.std(shuffled)) and in_order > max(shuffled)
+        in_order >= max(LOPSIDED, np.mean(shuffled) + 3 * np.std(shuffled)) and in_order > max(shuffled)
     )
 
 
