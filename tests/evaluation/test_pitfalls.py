@@ -217,3 +217,11 @@ def test_stretch_folds_leave_a_buffer_on_each_side():
 def test_bad_input_is_refused_with_its_cause(call, message):
     with pytest.raises(FoldwiseError, match=message):
         call()
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_missing_feature_is_refused_although_checks_are_spared(value):
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    X[0, 0] = value
+    with pytest.raises(FoldwiseError, match=r"NaN|infinity"):
+        cross_predict(GaussianNB(), X, np.arange(40) % 2, [(np.arange(1, 40), np.array([0]))])

@@ -27,6 +27,8 @@ class Engine:
     rest: Any
     data: Dataset
     tunes_on_groups: bool
+    is_single: bool
+    """Whether `rest` is one of scikit-learn's estimators, with no inner step that could produce NaN."""
 
     @classmethod
     def of(cls, model: Any, data: Dataset, name: str | None = None) -> Self:
@@ -34,7 +36,8 @@ class Engine:
         data = replace(data, X=estimators.on_arrays(model, data.X))
         head, rest = estimators.label_free_head(model)
         tunes = data.groups is not None and any(True for _ in estimators.self_tuning_parts(rest))
-        return cls(name or type(rest).__name__, head, rest, data, tunes)
+        single = type(rest).__module__.startswith("sklearn.") and len(list(estimators.parts(rest))) == 1
+        return cls(name or type(rest).__name__, head, rest, data, tunes, single)
 
     def predict(self, split: Split, check: bool) -> Array:
         return self.predictor(split, check)(None)
@@ -51,13 +54,15 @@ class Engine:
             with _Fitting(self.name, check):
                 head = deepcopy(self.head)
                 X_train, X_test = head.fit_transform(X_train), head.transform(X_test)
+        # Looked at once here, or scikit-learn would look several times in every fit.
+        finite = self.is_single and _is_finite(X_train) and _is_finite(X_test)
 
         def predict(labelling: Array | None) -> Array:
             donors = train if labelling is None else labelling[train]
             truth = self.data.truth[donors]
             if self.data.n_classes and truth.min() == truth.max():
                 return np.full(len(test), truth[0])  # all that can be learnt from one class
-            with _Fitting(self.name, check):
+            with _Fitting(self.name, check, finite):
                 model = deepcopy(self.rest)
                 if self.tunes_on_groups:
                     self._group_inner_folds(model, train, truth)
@@ -87,12 +92,19 @@ class Engine:
         return codes
 
 
+def _is_finite(X: Any) -> bool:
+    """Also once cast to single precision, as trees do."""
+    return (
+        isinstance(X, np.ndarray) and X.dtype.kind == "f" and X.size > 0 and -1e38 < X.min() <= X.max() < 1e38
+    )
+
+
 class _Fitting:
     """Turns whatever a model raises into an error that names the model."""
 
-    def __init__(self, name: str, check: bool) -> None:
+    def __init__(self, name: str, check: bool, finite: bool = False) -> None:
         self.name = name
-        self.config = config_context(skip_parameter_validation=not check)
+        self.config = config_context(skip_parameter_validation=not check, assume_finite=finite or None)
 
     def __enter__(self) -> None:
         self.config.__enter__()

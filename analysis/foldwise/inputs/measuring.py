@@ -59,7 +59,8 @@ def measure_file(folder: Path, name: str, recipe: Recipe) -> Measured:
             samples = round(rate / recipe.spectrum_resolution)
             if samples > volts.shape[1]:
                 raise FoldwiseError(f"'{name}' is too short for so fine a spectrum. Choose larger steps.")
-            measured.spectra.append(spectra.welch(volts, rate, samples))
+            densities = [spectra.welch(some, rate, samples) for some in _batches(list(volts))]
+            measured.spectra.append(np.concatenate(densities))
 
     edges = {0, *cuts.breaks, volts.shape[1]}
     if recipe.notch or recipe.band_pass:
