@@ -12,6 +12,7 @@ from foldwise.auditing.roles import guessed_roles, named_roles
 from foldwise.auditing.targets import read_target
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.table import Table
+from foldwise.inputs.table_names import name_key
 
 MAX_CATEGORIES = 1000
 
@@ -51,7 +52,8 @@ def table_dataset(table: Table, options: Options) -> Dataset:
         task_reason=task_reason,
         y=y,
         classes=classes,
-        features=model_columns(frame[names]),
+        # In a fixed order, so that a forest's random choices do not depend on the file's.
+        features=model_columns(frame[sorted(names, key=name_key)]),
         given=frame[names].reset_index(drop=True),
         group=group or block,
         block=block.within(group) if block and group else None,
@@ -69,6 +71,8 @@ def _read_columns(table: Table, roles: dict[str, str], asked: list[str]) -> pd.D
         try:
             labels_rows = name in (roles.get("group"), roles.get("block"))
             columns[name] = table.text(name) if labels_rows else table.values(name)
+            if is_identifier_name(name) and columns[name].dtype == float and columns[name].max() > 2**53:
+                columns[name] = table.text(name)  # a float would merge neighbouring identifiers
         except FoldwiseError:
             if name in roles.values() or ((not asked or name in asked) and not is_identifier_name(name)):
                 raise
@@ -124,9 +128,10 @@ def _feature_names(
 
 
 def _unusable(values: pd.Series) -> str | None:
-    if values.isna().all():
+    missing = pd.isna(values.array)
+    if missing.all():
         return "it is empty"
-    if (values == values.iloc[0]).all():
+    if not missing.any() and len(values.unique()) == 1:
         return "it has one value"
     if types.is_string_dtype(values.dtype):
         levels = values.nunique()

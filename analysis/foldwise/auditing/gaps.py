@@ -21,7 +21,7 @@ class Gap:
     hard: float
     size: Interval
     """Resamples groups: it says how large the gap would be with other groups."""
-    p_value: float
+    row_error: float
     """Resamples rows, which are independent if there is no leak: the sharper test of whether there is one."""
 
     @classmethod
@@ -29,12 +29,17 @@ class Gap:
         metric, rows = metric_for(hard.data, None), hard.data.without_groups()
         by_group = GroupGap(replace(easy, data=hard.data), hard, metric)
         by_row = GroupGap(replace(easy, data=rows), replace(hard, data=rows), metric).interval(widened=False)
-        p_value = float(ndtr(-by_row.estimate / max(by_row.standard_error, 1e-12)))
-        return cls(by_group.random_score, by_group.grouped_score, by_group.interval(), p_value)
+        return cls(by_group.random_score, by_group.grouped_score, by_group.interval(), by_row.standard_error)
+
+    @property
+    def p_value(self) -> float:
+        return float(ndtr(-self.size.estimate / max(self.row_error, 1e-12)))
 
     @property
     def is_problem(self) -> bool:
-        return self.size.estimate >= MATERIAL and self.p_value < SIGNIFICANT
+        """A gap that only just matters must also hold for other groups."""
+        clear = self.size.low > 0 or self.size.estimate - self.row_error >= MATERIAL
+        return self.size.estimate >= MATERIAL and self.p_value < SIGNIFICANT and clear
 
     @property
     def facts(self) -> dict[str, Fact]:
@@ -44,7 +49,7 @@ class Gap:
     def verdict(self) -> str:
         """Words for a gap that is no problem, which do not pass off doubt as absence."""
         if self.size.estimate >= MATERIAL:
-            return "That could be chance."
+            return "That is too uncertain to call a leak, though it does not rule one out."
         if self.size.estimate <= -MATERIAL:
             return "The careless split does not flatter the model."
         return "That is too small to matter."

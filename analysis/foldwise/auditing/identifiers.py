@@ -83,7 +83,7 @@ def _is_number(values: pd.Series) -> bool:
 
 def _could_label(values: pd.Series) -> bool:
     if _is_number(values) and not SURE.search(_words(str(values.name))):
-        return bool((values.dropna().to_numpy() % 1 == 0).all())
+        return not (values.to_numpy(dtype=float, na_value=0) % 1).any()
     return _is_number(values) or types.is_string_dtype(values.dtype)
 
 

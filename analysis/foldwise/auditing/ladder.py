@@ -72,7 +72,10 @@ def fixed_linear(data: Dataset) -> tuple[str, Any]:
     elif _few_weights(data):
         name, model = "logistic regression", _logistic(data)
     else:
-        name, model = "a ridge classifier", linear_model.RidgeClassifier(columns, class_weight="balanced")
+        name, model = (
+            "a ridge classifier",
+            linear_model.RidgeClassifier(columns / 10, class_weight="balanced"),
+        )
     return name, make_pipeline(*preparation(data.features), model)
 
 

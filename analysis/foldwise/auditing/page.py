@@ -1,6 +1,5 @@
 """The page of an audit. It holds no number and none of the user's text: only shortcodes that ask for them."""
 
-
 from foldwise.auditing import wording
 from foldwise.auditing.finding import Sentence
 from foldwise.auditing.result import Audit

@@ -38,7 +38,14 @@ def as_text(audit: "Audit") -> str:
 
     # The first line stays whole, for `head -1` and for pasting.
     score, rest = wording.headline(audit).parts()
-    lines = [str(score), wrapped(rest), wrapped(wording.setting(audit)), ""]
+    lines = [
+        str(score),
+        wrapped(rest),
+        wrapped(wording.setting(audit)),
+        "",
+        wrapped(audit.methods, "Methods:  "),
+        "",
+    ]
     for finding in by_urgency(audit.findings):
         lines.append(wrapped(finding.message, f"{MARKS[finding.outcome]:8}{finding.code:16}"))
         if finding.outcome == "problem":
@@ -48,13 +55,13 @@ def as_text(audit: "Audit") -> str:
                 else []
             )
             lines += [" " * 10 + line for line in details]
-    lines += ["", wrapped(audit.methods, "Methods:  ")]
+    lines.append("")
     left_out = [described(each) for each in audit.data.left_out]
     if len(left_out) > SHOWN:
         left_out[SHOWN:] = [f"and {len(left_out) - SHOWN:,} more, which --json lists"]
     lines += [wrapped(each, "Left out: ") for each in left_out]
     lines += [wrapped(note, "Note:     ") for note in audit.notes]
-    return "\n".join(lines)
+    return "\n".join(lines).rstrip()
 
 
 def as_html(audit: "Audit") -> str:

@@ -14,7 +14,14 @@ from foldwise.inputs.table_cells import text_grid, workbook_grid
 from foldwise.inputs.table_layout import find_table
 from foldwise.inputs.table_limits import check_size
 from foldwise.inputs.table_names import find_column, tidy_names
-from foldwise.inputs.table_values import Spelling, decimal_mark, merge_spellings, plain_text, read_values
+from foldwise.inputs.table_values import (
+    Spelling,
+    decimal_mark,
+    merge_spellings,
+    plain_numbers,
+    plain_text,
+    read_values,
+)
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
@@ -53,6 +60,8 @@ class Table:
             return numbers.mask(np.isinf(numbers))
         if isinstance(cells.dtype, pd.CategoricalDtype):
             return self.text(name)
+        if (numbers := plain_numbers(cells, self.spelling)) is not None:
+            return numbers
         values = read_values(plain_text(cells), self.spelling, f"{self.name}, {self.row_word}")
         return merge_spellings(values) if types.is_string_dtype(values) else values
 
@@ -75,7 +84,7 @@ def read_table(
         raise FoldwiseError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
     cells, skipped = find_table(grid, path.name, column)
     check_size(path.name, rows=len(cells))
-    sample = pd.Series(cells.head(1 + 50_000 // cells.shape[1]).to_numpy().ravel(), dtype="str")
+    sample = pd.Series(cells.iloc[:1000, :200].to_numpy().ravel(), dtype="str")
     mark = DECIMAL_MARKS[decimal] if decimal else decimal_mark(sample)
     spelling = Spelling(mark, dates, usually_points=grid.separator != ";")
     return Table(path.name, cells, spelling, "line" if grid.separator else "row", skipped)

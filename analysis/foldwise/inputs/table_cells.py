@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -19,13 +21,14 @@ from foldwise.inputs.table_names import name_key
 # In order of preference: with decimal commas, a comma splits the rows as evenly as the real separator.
 SEPARATORS = "\t;|, "
 HEAD_LINES = 200
+BATCH_CELLS = 200_000
 
 
 @dataclass(frozen=True)
 class Grid:
-    """An empty cell is "", and a cell past the end of a short line is missing."""
-
     cells: pd.DataFrame
+    counts: pd.DataFrame
+    """For each line, how many `fields` it has and how many of them are `filled`."""
     separator: str | None = None
     ends_abruptly: bool = False
 
@@ -40,7 +43,7 @@ def text_grid(path: Path) -> Grid:
     separator = max(SEPARATORS, key=lambda each: _evenness(head, each))
     lines.seek(0)
     rows = _numbered_rows(lines, separator, path.name)
-    return Grid(_stack(rows, path.name), separator, not text.endswith(("\n", "\r")))
+    return Grid(*_stack(rows, path.name), separator, not text.endswith(("\n", "\r")))
 
 
 def workbook_grid(path: Path, sheet: str | None, column: str | None) -> Grid:
@@ -60,7 +63,7 @@ def workbook_grid(path: Path, sheet: str | None, column: str | None) -> Grid:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     numbered = ((line, [_cell_text(cell) for cell in row]) for line, row in enumerate(rows, 1))
-    return Grid(_stack(numbered, path.name))
+    return Grid(*_stack(numbered, path.name))
 
 
 def _evenness(lines: list[str], separator: str) -> float:
@@ -87,15 +90,29 @@ def _numbered_rows(lines: Iterator[str], separator: str, file: str) -> Iterator[
         ) from error
 
 
-def _stack(rows: Iterator[tuple[int, list[str]]], file: str) -> pd.DataFrame:
-    """Packs rows a batch at a time, since a Python string for every cell takes five times the memory."""
-    batches = []
-    while batch := dict(islice(rows, 2000)):
-        width = max(map(len, batch.values()))
-        check_size(file, rows=max(batch) - HEAD_LINES, columns=width)
-        padded = [[*row, *[None] * (width - len(row))] for row in batch.values()]
-        batches.append(pd.DataFrame(padded, index=list(batch), dtype="str"))
-    return pd.concat(batches) if batches else pd.DataFrame()
+def _stack(rows: Iterator[tuple[int, list[str]]], file: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Packs cells a batch at a time, since a Python string for each takes five times the memory."""
+    packed: list[pa.Array] = []
+    waiting: list[str] = []
+    lines, width = [], 0
+    for line, row in rows:
+        cells = list(map(str.strip, row))
+        waiting += cells
+        width = max(width, len(cells))
+        lines.append((line, len(cells), len(cells) - cells.count("")))
+        if len(waiting) > BATCH_CELLS:
+            check_size(file, rows=len(lines), columns=width)
+            packed.append(pa.array(waiting, pa.large_string()))
+            waiting = []
+    check_size(file, rows=len(lines) - HEAD_LINES, columns=width)
+    flat = pa.concat_arrays([*packed, pa.array([*waiting, ""], pa.large_string())])
+    counts = pd.DataFrame(lines, columns=["line", "fields", "filled"]).set_index("line")
+    fields = counts["fields"].to_numpy()
+    starts = np.cumsum(fields) - fields
+    # A line that ends early gets the empty cell at the very end.
+    columns = [flat.take(np.where(place < fields, starts + place, len(flat) - 1)) for place in range(width)]
+    grid = pa.table(columns, names=list(map(str, range(width)))).to_pandas()
+    return grid.reindex(range(len(counts))).set_axis(counts.index), counts
 
 
 def _choose_sheet(book: CalamineWorkbook, file: str, sheet: str | None, column: str | None) -> str:

@@ -10,6 +10,7 @@ from foldwise.inputs.table_cells import HEAD_LINES, Grid
 from foldwise.inputs.table_names import name_key, tidy_names
 
 NUMBER = re.compile(r"[-+−]?[\d.,\s']*\d([eE][-+]?\d+)?")
+MOST_TITLE_LINES = 30
 SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|mean|average|avg|median|sd|std|count|summe|gesamt|somme|totale?|totaal):?",
     re.IGNORECASE,
@@ -18,67 +19,63 @@ SUMMARY = re.compile(
 
 def find_table(grid: Grid, file: str, column: str | None) -> tuple[pd.DataFrame, dict[str, list[int]]]:
     """The data rows under their names, and the lines that are no data, by reason."""
-    cells = grid.cells.apply(lambda each: each.str.strip())
-    filled = (cells.notna() & (cells != "")).to_numpy(dtype=bool)
-    counts = pd.Series(filled.sum(axis=1), index=cells.index)
-    if not counts.any():
+    fields, filled = grid.counts["fields"], grid.counts["filled"]
+    if not filled.any():
         raise FoldwiseError(f"{file} is empty. Export the table again.")
-    header_line = _header_line(cells[counts > 0].head(HEAD_LINES), counts, file, column)
-    header = cells.loc[header_line].dropna().tolist()
-    body = cells[(counts > 0) & (cells.index > header_line)]
+    used = filled.index[filled > 0]
+    header_line = _header_line(grid.cells, filled[used[:HEAD_LINES]], file, column)
+    header = grid.cells.loc[header_line].tolist()[: fields[header_line]]
+    body = grid.cells.loc[used[used > header_line]]
     skipped = {
-        "above the header": counts.index[(counts > 0) & (counts.index < header_line)].tolist(),
-        "empty": counts.index[(counts == 0) & (counts.index > header_line)].tolist(),
+        "above the header": used[used < header_line].tolist(),
+        "empty": filled.index[(filled == 0) & (filled.index > header_line)].tolist(),
     }
     if body.empty:
         raise FoldwiseError(f"{file} has a header but no rows. Export the table again.")
-    if (counts[body.index] > len(header)).any() and (body.count(axis=1) == len(header) + 1).all():
+    if (filled[body.index] > len(header)).any() and (fields[body.index] == len(header) + 1).all():
         header = ["", *header]  # R writes no name above its row names.
-    _check_last_line(grid, body, len(header), file)
+    _check_last_line(grid, len(header), file)
     for reason, find in (
-        ("a note below the table", lambda rows: _notes(rows, counts)),
+        ("a note below the table", lambda rows: _notes(rows, filled)),
         ("a repeat of the header", lambda rows: _repeats(rows, header)),
         ("units below the header", _units),
         ("a total or other summary", _summaries),
     ):
-        skipped[reason] = find(body)
-        body = body.drop(skipped[reason])
-    _check_widths(body, header, file)
-    body = body.iloc[:, : len(header)].set_axis(tidy_names(header, file), axis=1).fillna("")
+        if len(body) > 1 and (lines := find(body)):
+            skipped[reason], body = lines, body.drop(lines)
+    _check_widths(body, fields[body.index], header, file)
+    body = body.iloc[:, : len(header)].set_axis(tidy_names(header, file), axis=1)
     real = [bool(name) or (body.iloc[:, place] != "").any() for place, name in enumerate(header)]
     return body.loc[:, real], {reason: lines for reason, lines in skipped.items() if lines}
 
 
-def _header_line(head: pd.DataFrame, counts: pd.Series, file: str, column: str | None) -> int:
-    wide = counts[head.index] > counts[head.index].median() / 2
-    rows = head[wide].fillna("")
-    for line, row in zip(rows.index, rows.to_numpy(), strict=True):
-        if column is not None and name_key(column) in map(name_key, row):
+def _header_line(cells: pd.DataFrame, filled: pd.Series, file: str, column: str | None) -> int:
+    wide = filled.index[filled > filled.median() / 2]
+    for line in wide[:MOST_TITLE_LINES]:
+        if column is not None and name_key(column) in map(name_key, cells.loc[line]):
             return int(line)
-    first = [cell for cell in rows.iloc[0] if cell]
+    first = [cell for cell in cells.loc[wide[0]] if cell]
     if sum(bool(NUMBER.fullmatch(cell)) for cell in first) > len(first) / 2:
         raise FoldwiseError(
-            f"{file} seems to have no header: line {rows.index[0]} holds numbers"
+            f"{file} seems to have no header: line {wide[0]} holds numbers"
             + (f", and no line names '{column}'" if column else "")
             + ". Add a first line that names the columns."
         )
-    return int(rows.index[0])
+    return int(wide[0])
 
 
-def _check_last_line(grid: Grid, body: pd.DataFrame, width: int, file: str) -> None:
-    line, fields = body.index[-1], body.iloc[-1].count()
-    follows_data = len(body) > 1 and body.index[-2] == line - 1 and body.iloc[-2].count() >= width
-    if grid.ends_abruptly and line == grid.cells.index[-1] and fields < width and follows_data:
+def _check_last_line(grid: Grid, width: int, file: str) -> None:
+    before, last = grid.counts["fields"].iloc[-2:]
+    if grid.ends_abruptly and grid.counts["filled"].iloc[-1] and last < width <= before:
         raise FoldwiseError(
-            f"{file} ends in the middle of line {line}, after {fields} of {width} fields. "
+            f"{file} ends in the middle of line {grid.counts.index[-1]}, after {last} of {width} fields. "
             "It looks truncated: copy or export it again."
         )
 
 
-def _check_widths(body: pd.DataFrame, header: list[str], file: str) -> None:
-    fields = body.count(axis=1)
+def _check_widths(body: pd.DataFrame, fields: pd.Series, header: list[str], file: str) -> None:
     named = max(place for place, name in enumerate(header, 1) if name)
-    overflows = (body.iloc[:, len(header) :].fillna("") != "").any(axis=1)
+    overflows = (body.iloc[:, len(header) :] != "").any(axis=1)
     if len(odd := body.index[(fields < named) | overflows]):
         raise FoldwiseError(
             f"{file}, line {odd[0]}: {fields[odd[0]]} fields, but the header has {len(header)}. Look there "
@@ -93,13 +90,14 @@ def _notes(body: pd.DataFrame, counts: pd.Series) -> list[int]:
 
 
 def _repeats(body: pd.DataFrame, header: list[str]) -> list[int]:
-    alike = body[body.iloc[:, len(header) - 1] == header[-1]].iloc[:, : len(header)]
-    return alike.index[(alike.to_numpy() == np.array(header, dtype=object)).all(axis=1)].tolist()
+    place = header.index(max(header))
+    alike = body.index[body.iloc[:, place] == header[place]]
+    return [line for line in alike if body.loc[line].tolist()[: len(header)] == header]
 
 
 def _units(body: pd.DataFrame) -> list[int]:
     """A first row with words, and no number, above the columns of numbers."""
-    head = body.head(20).fillna("").to_numpy()
+    head = body.iloc[:20, :200].to_numpy()
     above = [
         first for first, *rest in head.T if any(rest) and all(NUMBER.fullmatch(cell) for cell in rest if cell)
     ]
@@ -110,8 +108,8 @@ def _units(body: pd.DataFrame) -> list[int]:
 def _summaries(body: pd.DataFrame) -> list[int]:
     """Last rows that open with a word such as "Total", which no row above them holds in that column."""
     lines: list[int] = []
-    for line in body.index[:-6:-1]:
-        row = body.loc[line].dropna()
+    for line in body.index[:0:-1][:5]:
+        row = body.loc[line]
         place = row.index[row != ""][0]
         named = SUMMARY.fullmatch(row[place]) and (body[place] == row[place]).sum() == 1
         if not named and not (line == body.index[-1] and _adds_up(body)):

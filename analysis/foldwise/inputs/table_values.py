@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
 from foldwise.errors import FoldwiseError
 
@@ -34,6 +36,19 @@ class Spelling:
     decimal: str | None = None
     dates: str | None = None
     usually_points: bool = True
+
+
+def plain_numbers(cells: pd.Series, spelling: Spelling) -> pd.Series | None:
+    """The usual column, of numbers as programs write them, which needs none of the care below."""
+    if spelling.decimal == "," or not (spelling.decimal or spelling.usually_points):
+        return None
+    try:
+        text = pa.array(cells, pa.large_string())
+        numbers = compute.if_else(compute.equal(text, ""), None, text).cast(pa.float64())
+    except pa.ArrowException:
+        return None
+    values = np.asarray(numbers)
+    return pd.Series(np.where(np.isinf(values), np.nan, values), cells.index, name=cells.name)
 
 
 def plain_text(cells: pd.Series) -> pd.Series:
