@@ -1,0 +1,196 @@
+"""Rendering the site and opening a post, always in a copy."""
+
+import os
+import secrets
+import shutil
+import string
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache, partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from time import perf_counter
+
+from benchmarks.case import ROOT, Case, Peer, Timed
+from benchmarks.commands import run
+from benchmarks.usual_site import on_jupyter, without_hooks
+
+POST = "posts/cross-validation"
+_NOT_COPIED = shutil.ignore_patterns(".*", "_site", "__pycache__", "benchmarks", "foldwise", "tests")
+_WATCH_FOR_FIGURE = """
+addEventListener("DOMContentLoaded", () => document.querySelector(".quarto-figure").scrollIntoView());
+new MutationObserver(() => {
+  if (document.querySelector(".js-plotly-plot .point")) window.drawnAt ??= performance.now();
+}).observe(document, { childList: true, subtree: true });
+"""
+
+
+def render(site: Path) -> float:
+    os.environ["QUARTO_PYTHON"] = sys.executable
+    started = perf_counter()
+    run(site, "quarto", "render")
+    return perf_counter() - started
+
+
+def _fresh(folder: Path) -> Path:
+    return shutil.copytree(ROOT, folder / "site", ignore=_NOT_COPIED)
+
+
+def _rendered(make: Callable[[Path], Path], folder: Path) -> Path:
+    """A copy of the site with a full cache. It is computed once for all cases."""
+    shared = folder.parent / make.__name__
+    if not shared.exists():
+        render(make(shared))
+    site = shutil.copytree(shared / "site", folder / "site")
+    run(site, "foldwise", "compute")
+    return site
+
+
+def _this_site(folder: Path) -> Path:
+    site = _fresh(folder)
+    if (ROOT / ".foldwise" / "fits").is_dir():
+        shutil.copytree(ROOT / ".foldwise" / "fits", site / ".foldwise" / "fits")
+    return site
+
+
+def _twenty_posts(folder: Path) -> Path:
+    folder.mkdir()
+    run(folder, "foldwise", "init", "site")
+    for letter in string.ascii_lowercase[:19]:
+        run(folder / "site", "foldwise", "new", f"post-{letter}")
+    return folder / "site"
+
+
+@cache
+def _converted(convert: Callable[[Path], None], site: Path) -> Path:
+    convert(site)
+    return site
+
+
+def _new_word() -> str:
+    return "".join(secrets.choice(string.ascii_lowercase) for _ in range(12))
+
+
+def _append(path: Path, text: str) -> None:
+    path.write_text(f"{path.read_text('utf-8')}\n{text}\n", "utf-8")
+
+
+def _edit_prose(site: Path, post: str = POST) -> Timed:
+    """The answer: whether the edit reached the page, and how many figures and tables the page has."""
+    word = _new_word()
+    _append(site / post / "index.qmd", word)
+    seconds = render(site)
+    page = (site / "_site" / post / "index.html").read_text("utf-8")
+    return Timed(seconds, [word in page, page.count("<figcaption")])
+
+
+def _edit_figure(site: Path) -> Timed:
+    """The answer: whether the new axis label reached the figure, and how many fits were not reused."""
+    word, fits = _new_word(), site / ".foldwise" / "fits"
+    _append(site / "analysis" / "cross_validation.py", f'HEAD_LABEL = "{word}"')
+    before = set(fits.iterdir())
+    seconds = render(site)
+    figure = (site / "_site" / POST / "figures" / "data.js").read_text("utf-8")
+    return Timed(seconds, [word in figure, len(set(fits.iterdir()) - before)])
+
+
+def _edit_usual_figure(site: Path, _n_jobs: int) -> Timed:
+    word, figure = _new_word(), _converted(on_jupyter, site) / POST / "data.json"
+    figure.write_text(figure.read_text().replace("Head size", f"Head size {word}"))
+    seconds = render(site)
+    return Timed(seconds, [word in (site / "_site" / POST / "index.html").read_text("utf-8"), 0])
+
+
+class _QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def _first_figure(site: Path) -> Timed:
+    """In a new browser that can reach only this machine. The answer is the number of points to draw."""
+    from playwright.sync_api import sync_playwright
+
+    handler = partial(_QuietHandler, directory=str(site / "_site"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        installed = (
+            shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+        )
+        only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=installed, args=[only_here, "--no-proxy-server"])
+        page = browser.new_page()
+        page.add_init_script(_WATCH_FOR_FIGURE)
+        page.goto(f"http://127.0.0.1:{server.server_port}/{POST}/", wait_until="commit")
+        milliseconds = page.wait_for_function("window.drawnAt").json_value()
+        points = page.evaluate(
+            "document.querySelector('.js-plotly-plot').data.flatMap((each) => each.x).length"
+        )
+        browser.close()
+        server.shutdown()
+    return Timed(milliseconds / 1000, points)
+
+
+def _rendered_on_jupyter(site: Path) -> None:
+    on_jupyter(site)
+    render(site)
+
+
+def _no_hooks(post: str) -> Peer:
+    return Peer(
+        "Quarto with no hooks",
+        lambda site, _: _edit_prose(_converted(without_hooks, site), post),
+        1 / 1.15,
+        (1,),
+    )
+
+
+_JUPYTER = "the Jupyter engine"
+_SITE = partial(_rendered, _this_site)
+CASES = [
+    Case(
+        "render-prose",
+        "`quarto render` after a prose edit",
+        _SITE,
+        _edit_prose,
+        (Peer(_JUPYTER, lambda site, _: _edit_prose(_converted(on_jupyter, site)), 2, (1,)), _no_hooks(POST)),
+        is_command=True,
+    ),
+    Case(
+        "render-figure",
+        "`quarto render` after editing a figure",
+        _SITE,
+        _edit_figure,
+        (Peer(_JUPYTER, _edit_usual_figure, 1.5, (1,)),),
+        is_command=True,
+    ),
+    Case(
+        "first-figure",
+        "Time to the first drawn figure",
+        _SITE,
+        _first_figure,
+        (Peer(_JUPYTER, lambda site, _: _first_figure(_converted(_rendered_on_jupyter, site)), 2, (1,)),),
+        rounds=5,
+        is_command=True,
+    ),
+]
+COMMANDS = [
+    Case(
+        "render-cold",
+        "`quarto render`, empty cache",
+        _fresh,
+        render,
+        most_seconds=90,
+        rounds=1,
+        is_command=True,
+    ),
+    Case(
+        "render-20-posts",
+        "`quarto render` after a prose edit, 20 posts",
+        partial(_rendered, _twenty_posts),
+        partial(_edit_prose, post="posts/post-a"),
+        (_no_hooks("posts/post-a"),),
+        rounds=1,
+        is_command=True,
+    ),
+]
