@@ -205,15 +205,17 @@ def more_repeats(report: Report, brains: pd.DataFrame) -> None:
         flips = (count for count in counts if comparison.first_repeats(count).naive.chosen != "linear")
         return next(flips, MANY_REPEATS + 1)
 
-    pair, *reshuffled = (compare(brains, ["linear", "ridge"], MANY_REPEATS, seed) for seed in range(4))
+    # The forest and the baseline are never near the threshold, so they sit out the longer runs.
+    close = compare(brains, ["linear", "linear_all", "quadratic", "ridge"], MANY_REPEATS)
+    reshuffled = [compare(brains, ["linear", "ridge"], MANY_REPEATS, seed) for seed in (1, 2, 3)]
     flips = [first_flip(each) for each in reshuffled]
-    report.value("flip.repeats", first_flip(pair))
+    report.value("flip.repeats", first_flip(close))
     report.value("flip.other_seeds", len(flips))
     report.value("flip.earliest", min(flips))
     report.value("flip.latest", max(flips))
-    report.figure("flip", figures.model_choice(pair, LABELS, "g", start=REPEATS))
-    report.claim("naive_flips", max(first_flip(pair), *flips) <= MANY_REPEATS)
-    verdicts = {pair.first_repeats(count).chosen for count in range(1, MANY_REPEATS + 1)}
+    report.figure("flip", figures.model_choice(close, LABELS, "g", start=REPEATS))
+    report.claim("naive_flips", max(first_flip(close), *flips) <= MANY_REPEATS)
+    verdicts = {close.first_repeats(count).chosen for count in range(1, MANY_REPEATS + 1)}
     report.claim("corrected_holds", verdicts == {"linear"})
 
 

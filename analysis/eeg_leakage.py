@@ -14,6 +14,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 import eeg_data
 from foldwise import Report, cross_predict, figures, group_gap, permutation_test
 from foldwise.evaluation.centring import centre_within_groups
+from foldwise.evaluation.embedding import share_of_variance
 from foldwise.evaluation.folds import Folds, stretch_folds
 from foldwise.evaluation.gap import GroupGap
 from foldwise.evaluation.intervals import Interval
@@ -209,7 +210,7 @@ def what_leaks(report: Report, eegmat: Features) -> None:
     }
     report.table("leaks", pd.Series(checks, name="Score").rename_axis("Question"), ".3f")
     report.figure("map", figures.feature_map(X, {"Person": windows["subject"], "State": windows["label"]}))
-    spread = [X.groupby(windows[by]).transform("mean").var().sum() for by in ("subject", "label")]
+    spread = [share_of_variance(X, windows[by]) for by in ("subject", "label")]
     report.claim("people_dominate", spread[0] > 5 * spread[1])
     report.claim("names_the_person", identity > 0.95)
     report.claim("identity_is_useless", abs(from_identity - CHANCE) < 0.03)

@@ -16,7 +16,7 @@ COMMANDS = Path(sysconfig.get_path("scripts"))
 LAUNCHER = """#!/bin/bash
 CONDA_PREFIX={prefix}
 for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done
-export PATH={commands}:"$PATH" QUARTO_PYTHON="${{QUARTO_PYTHON:-{python}}}"
+export PATH="$PATH":{commands} QUARTO_PYTHON="${{QUARTO_PYTHON:-{python}}}"
 exec "$CONDA_PREFIX/bin/quarto" "$@"
 """
 
@@ -58,7 +58,8 @@ def main() -> None:
                 subprocess.run([sys.executable, "-m", "pip", "install", f"quarto-cli=={VERSION}"], check=True)
         except subprocess.CalledProcessError:
             sys.exit(
-                "Quarto could not be installed. Get it from https://quarto.org/docs/get-started/ and try again."
+                "Quarto could not be installed. "
+                "Get it from https://quarto.org/docs/get-started/ and try again."
             )
     print(f"Quarto {working_version()} is ready.")
 

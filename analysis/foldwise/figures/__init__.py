@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from foldwise.figures.folds import fold_orders as fold_orders
     from foldwise.figures.folds import tiles as tiles
-    from foldwise.figures.groups import feature_map as feature_map
     from foldwise.figures.groups import gaps as gaps
     from foldwise.figures.groups import group_scores as group_scores
     from foldwise.figures.lines import calculator as calculator
     from foldwise.figures.lines import scatter as scatter
     from foldwise.figures.lines import spectrum as spectrum
+    from foldwise.figures.maps import feature_map as feature_map
     from foldwise.figures.models import model_choice as model_choice
     from foldwise.figures.models import paired_models as paired_models
     from foldwise.figures.scores import against_nulls as against_nulls
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "against_nulls": "scores",
     "calculator": "lines",
-    "feature_map": "groups",
+    "feature_map": "maps",
     "fold_orders": "folds",
     "gaps": "groups",
     "group_scores": "groups",

@@ -43,6 +43,8 @@ class Exhibit:
     control: Control | None = None
     narrow: dict[str, Any] = field(default_factory=dict)
     """Changes, by path, that lay the figure out for a phone."""
+    essence: list[float] | None = None
+    """For a layout that differs between processors: what versions are compared on, in place of the traces."""
 
     def _ipython_display_(self) -> None:
         self.figure.show()

@@ -107,7 +107,10 @@ def tiles(
             changes[f"data.{trace}.x"] = [0.9] * len(side)
         tested = set(groups.iloc[test])
         seen = len(tested & set(groups.iloc[train]))
-        note = f"{len(test):,} test {rows} from {len(tested)} {people}. The model has trained on {seen or 'none'} of these {people}."
+        note = (
+            f"{len(test):,} test {rows} from {len(tested)} {people}. "
+            f"The model has trained on {seen or 'none'} of these {people}."
+        )
         states.append(State(option, note, changes))
     traces = [
         {

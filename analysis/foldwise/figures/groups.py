@@ -1,12 +1,9 @@
-"""Groups: the gap that they open, their own scores, and where they lie among the features."""
+"""Groups: the gap that they open, and their own scores."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.decomposition import PCA
-from sklearn.preprocessing import scale
 
 from foldwise.evaluation.gap import GroupGap
 from foldwise.figures import theme
@@ -85,7 +82,7 @@ def group_scores(
     """Each group's own score, sorted by the first view. The index of each Series is published."""
     data = pd.DataFrame(views).sort_values(next(iter(views)), kind="stable").rename_axis(group)
     names, places = [plain(name) for name in data.index], list(range(len(data)))
-    traces = [
+    traces: list[Part] = [
         {
             "type": "bar",
             "x": places,
@@ -106,7 +103,8 @@ def group_scores(
     states = [
         State(
             str(option),
-            f"From {number(scores.min(), '.2f')} to {number(scores.max(), '.2f')}, with a mean of {number(scores.mean(), '.2f')}. "
+            f"From {number(scores.min(), '.2f')} to {number(scores.max(), '.2f')}, "
+            f"with a mean of {number(scores.mean(), '.2f')}. "
             f"{(scores > chance).sum()} of {len(scores)} score above {number(chance, 'g')}.",
             {"data.0.y": rounded(scores - chance), "data.1.y": rounded(scores)},
         )
@@ -136,50 +134,3 @@ def group_scores(
     narrow = {"layout.xaxis.showticklabels": False, "data.1.marker.size": 6} if len(data) > 12 else {}
     alt = f"{metric} for each {group.lower()}. " + " ".join(f"{each.option}. {each.note}" for each in states)
     return exhibit(traces, layout, alt, data, Control.of(control, states), narrow)
-
-
-def feature_map(X: Any, colourings: Mapping[str, Any]) -> Exhibit:
-    """Rows on the first two principal components of the scaled features, coloured in several ways."""
-    pca = PCA(2, svd_solver="full")
-    points = pca.fit_transform(scale(np.asarray(X, dtype=float)))
-    data = pd.DataFrame(points, columns=["component 1", "component 2"])
-    dots = {"type": "scatter", "mode": "markers", "hovertemplate": "%{text}<extra></extra>"}
-    traces: list[Part] = []
-    owners, notes = [], []
-    for option, values in colourings.items():
-        data[option] = np.asarray(values)
-        kinds = data.groupby(option, sort=False)
-        few = kinds.ngroups <= 3
-        colours = (theme.BLUE, theme.ORANGE, theme.GREEN) if few else theme.SERIES
-        for index, (name, rows) in enumerate(kinds):
-            marker = {"color": colours[index % len(colours)], "size": 6, "opacity": 0.8}
-            marker["symbol"] = theme.SYMBOLS[(index if few else index // len(colours)) % len(theme.SYMBOLS)]
-            place = {
-                "x": rounded(rows.iloc[:, 0], 4),
-                "y": rounded(rows.iloc[:, 1], 4),
-                "text": f"{plain(option)}: {plain(name)}",
-            }
-            traces.append(dots | place | {"name": plain(name), "marker": marker, "showlegend": few})
-            owners.append(option)
-        centres = kinds[["component 1", "component 2"]].transform("mean").to_numpy()
-        notes.append(
-            f"{option} accounts for {(centres**2).sum() / (points**2).sum():.0%} of the spread on this map."
-        )
-    states = [
-        State(option, note, {f"data.{trace}.visible": owner == option for trace, owner in enumerate(owners)})
-        for option, note in zip(colourings, notes, strict=True)
-    ]
-    first, second = pca.explained_variance_ratio_
-    layout = {
-        "showlegend": True,
-        "height": 460,
-        "margin": {"t": 36},
-        "xaxis": axis(
-            f"First component ({first:.0%} of variance)", showticklabels=False, showgrid=False, showline=True
-        ),
-        "yaxis": axis(
-            f"Second component ({second:.0%})", showticklabels=False, showgrid=False, showline=True
-        ),
-    }
-    alt = f"Scatter plot of {len(data):,} rows on two principal components. {' '.join(notes)}"
-    return exhibit(traces, layout, alt, data, Control.of("Colour by", states), {"layout.height": 380})

@@ -29,7 +29,10 @@ def scatter(x: pd.Series, y: pd.Series, kinds: pd.Series) -> Exhibit:
         for (kind, rows), (colour, symbol) in zip(data.groupby(kinds, sort=False), styles, strict=False)
     ]
     layout = {"showlegend": True, "xaxis": axis(str(x.name)), "yaxis": axis(str(y.name))}
-    alt = f"Scatter plot of {y.name} against {x.name} for {len(x):,} rows. Their correlation is {number(x.corr(y), '.2f')}."
+    alt = (
+        f"Scatter plot of {y.name} against {x.name} for {len(x):,} rows. "
+        f"Their correlation is {number(x.corr(y), '.2f')}."
+    )
     return exhibit(traces, layout, alt, data)
 
 
@@ -41,9 +44,15 @@ def calculator(
     low, high = line.x.min(), line.x.max()
 
     def state(x: float, estimate: float, lowest: float, highest: float, outside: bool) -> State:
-        note = f"{y_label}: {number(estimate, spec)}, with a 95% prediction interval of {number(lowest, spec)} to {number(highest, spec)}."
+        note = (
+            f"{y_label}: {number(estimate, spec)}, "
+            f"with a 95% prediction interval of {number(lowest, spec)} to {number(highest, spec)}."
+        )
         if outside:
-            note += f" This is outside the data, which run from {number(low, spec)} to {number(high, spec)}: do not rely on it."
+            note += (
+                " This is outside the data, "
+                f"which run from {number(low, spec)} to {number(high, spec)}: do not rely on it."
+            )
         changes = {
             "data.3.x": [x],
             "data.3.y": rounded(estimate),
@@ -109,7 +118,10 @@ def calculator(
     }
     start = int(np.abs(table["x"] - np.median(line.x)).argmin())
     states = [state(*row) for row in table.itertuples(index=False)]
-    alt = f"Scatter plot with a fitted line and its prediction band. {x_label}: {states[start].option}. {states[start].note}"
+    alt = (
+        f"Scatter plot with a fitted line and its prediction band. {x_label}: {states[start].option}. "
+        f"{states[start].note}"
+    )
     return exhibit(
         traces, layout, alt, table.rename(columns={"x": x_label}), Control.of(x_label, states, start, inputs)
     )
@@ -133,7 +145,10 @@ def spectrum(power: pd.DataFrame, zooms: Mapping[str, tuple[float, float]]) -> E
     for option, (low, high) in zooms.items():
         within = power[(power.index >= low) & (power.index <= high)]
         first = within.iloc[:, 0]
-        note = f"{first.name}: the highest point is at {first.idxmax():g} Hz, {number(first.max() - first.median(), '.1f')} dB above the median of this range."
+        note = (
+            f"{first.name}: the highest point is at {first.idxmax():g} Hz, "
+            f"{number(first.max() - first.median(), '.1f')} dB above the median of this range."
+        )
         # Further columns may fall away by many decibels, and would flatten the rest.
         states.append(
             State(
@@ -153,4 +168,4 @@ def spectrum(power: pd.DataFrame, zooms: Mapping[str, tuple[float, float]]) -> E
     alt = "Line chart of power against frequency. " + " ".join(
         f"{each.option}. {each.note}" for each in states
     )
-    return exhibit(traces, layout, alt, power, Control.of("Zoom", states))
+    return exhibit(traces, layout, alt, power, Control.of("Zoom", states), {"layout.dragmode": False})

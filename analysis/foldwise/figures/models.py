@@ -32,7 +32,7 @@ def paired_models(comparison: Comparison, labels: Mapping[str, str] | None = Non
     scores = pd.DataFrame(comparison.scores)
     rows = [-row for row in range(len(names))]
     jitter = np.linspace(-0.16, 0.16, len(scores))
-    dots = {"type": "scatter", "mode": "markers", "name": "One split", "hoverinfo": "x"}
+    dots: Part = {"type": "scatter", "mode": "markers", "name": "One split", "hoverinfo": "x"}
     dots |= {
         "y": rounded(np.add.outer(rows, jitter), 3),
         "marker": {"color": theme.GREY, "size": 4, "opacity": 0.55},
@@ -57,7 +57,8 @@ def paired_models(comparison: Comparison, labels: Mapping[str, str] | None = Non
             scores.sub(scores[best], axis=0),
             paired,
             f"{metric} minus the best model's",
-            f"{label[other]}: {interval_text(comparison.paired(other))} from {label[best]}, on the same splits.",
+            f"{label[other]}: {interval_text(comparison.paired(other))} from {label[best]}, "
+            "on the same splits.",
         ),
     ]
     states = [
@@ -100,8 +101,10 @@ def model_choice(
         changes |= {"data.3.x": rounded(corrected.paired(corrected.naive.chosen).estimate)}
         changes |= {"data.3.y": [-names.index(corrected.naive.chosen)]}
         note = (
-            f"The naive error is {number(corrected.naive.standard_error, '#.3g')} and picks “{label[corrected.naive.chosen]}”. "
-            f"The corrected error is {number(corrected.standard_error, '#.3g')} and picks “{label[corrected.chosen]}”."
+            f"The naive error is {number(corrected.naive.standard_error, '#.3g')} and picks "
+            f"“{label[corrected.naive.chosen]}”. "
+            f"The corrected error is {number(corrected.standard_error, '#.3g')} and picks "
+            f"“{label[corrected.chosen]}”."
         )
         states.append(State(str(count), note, changes))
         reach += [end for each in paired for end in (each.low, each.high)]
@@ -122,7 +125,10 @@ def model_choice(
         {"type": "scatter", "mode": "markers", "name": "Naive choice", "marker": ring, "hoverinfo": "name"},
     ]
     columns = ["repeats", "model", "difference", "low", "high", "naive_error", "corrected_error"]
-    alt = f"Each model's difference in {metric.label} from the best, with intervals. After {repeats[-1]} repeats: {states[-1].note}"
+    alt = (
+        f"Each model's difference in {metric.label} from the best, with intervals. "
+        f"After {repeats[-1]} repeats: {states[-1].note}"
+    )
     control = Control.of("Repeats", states, start=min(start or len(states), len(states)) - 1, numbers=repeats)
     return exhibit(traces, layout, alt, pd.DataFrame(records, columns=columns), control)
 

@@ -77,7 +77,8 @@ def lottery(result: Lottery, x: pd.Series | None = None, y: pd.Series | None = N
 
     splits = range(len(scores))
     alt = (
-        f"Histogram of {metric} over {len(scores):,} splits, from {number(scores.min())} to {number(scores.max())}, "
+        f"Histogram of {metric} over {len(scores):,} splits, "
+        f"from {number(scores.min())} to {number(scores.max())}, "
         f"with a median of {number(result.median)}."
     ) + (" A scatter plot beside it marks the test rows of the chosen split." if narrow else "")
     data = pd.DataFrame({"split": splits, result.metric.name: scores})
@@ -127,7 +128,8 @@ def against_nulls(
                 changes[f"data.{trace}.y"] = rounded(0.68 * counts / counts.max(), 3)
                 changes[f"data.{trace}.customdata"] = counts.tolist()
         means = (
-            f"{name}: {number(float(np.mean(each.scores)), '.2f')}, against {number(float(np.mean(each.null)), '.2f')} in grey."
+            f"{name}: {number(float(np.mean(each.scores)), '.2f')}, "
+            f"against {number(float(np.mean(each.null)), '.2f')} in grey."
             for name, each in view.items()
         )
         return State(option, " ".join(means), changes)

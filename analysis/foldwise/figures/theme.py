@@ -1,4 +1,4 @@
-"""One look for all figures. The colours follow Okabe and Ito's palette, which is safe for colour blindness."""
+"""One look for all figures. The colours follow Okabe and Ito's colour-blind-safe palette."""
 
 BLUE = "#0072b2"
 ORANGE = "#d55e00"

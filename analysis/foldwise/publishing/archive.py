@@ -8,13 +8,15 @@ import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from foldwise.errors import FoldwiseError
 from foldwise.publishing.extension_files import publishing_digest
+from foldwise.publishing.leftovers import leftovers
 from foldwise.publishing.plotly_js import has_partial
+from foldwise.publishing.prose import Prose
 from foldwise.publishing.site import Post, cache_of
-from foldwise.publishing.storage import Json, digest, files_digest, files_in, read_cached, write_cached
+from foldwise.publishing.storage import Json, digest, files_digest, files_in, read_cached, write, write_cached
+from foldwise.publishing.studies import say
 from foldwise.publishing.versions import Version
 
 _SETTINGS = ("_quarto.yml", "_brand.yml", "_variables.yml", "posts/_metadata.yml")
@@ -58,9 +60,6 @@ class Archive:
         import tempfile
 
         from foldwise.publishing import quarto, thawing
-        from foldwise.publishing.leftovers import leftovers
-        from foldwise.publishing.storage import write
-        from foldwise.publishing.studies import say
 
         say(f"rendering {len(pages)} pages of released versions")
         entries = {}
@@ -73,10 +72,8 @@ class Archive:
                 html = (site / "_site" / post.name / _name(version) / "index.html").read_text(
                     encoding="utf-8"
                 )
-                if version and (found := leftovers(html, lambda: version.prose)):  # noqa: B023
-                    raise FoldwiseError(
-                        "\n".join(found).replace(f"{version.name}/_post.qmd", f"{post.name}/index.qmd"), 1
-                    )
+                if version:
+                    _refuse_leftovers(html, post, version)
                 entries[post, _name(version)] = entry | {"html": html}
             libraries = site / "_site" / "site_libs"
             names = {path.relative_to(libraries).as_posix() for path in files_in(libraries)}
@@ -113,5 +110,11 @@ class Archive:
         return sorted({*own, *inside, *extensions})
 
 
-def _name(version: Any) -> str:
+def _name(version: Version | None) -> str:
     return version.name if version else "history"
+
+
+def _refuse_leftovers(html: str, post: Post, version: Version) -> None:
+    """Met only while releasing, when the frozen text is still the author's page."""
+    if found := leftovers(html, lambda: Prose.of(version.prose.text, f"{post.name}/index.qmd")):
+        raise FoldwiseError("\n".join(found), 1)

@@ -59,9 +59,7 @@ def changes_between(old: Snapshot, new: Snapshot) -> Changes:
         figures=[
             key
             for key in before["figures"] | after["figures"]
-            if not _close(
-                *(each["figures"].get(key, {}).get("spec") for each in (before, after)), _FIGURE_NOISE
-            )
+            if not _close(_drawing(before, key), _drawing(after, key), _FIGURE_NOISE)
         ],
         others=[f"the code excerpt {key}" for key in _differing(*excerpts)]
         + [f"the file {link}" for link in _differing(*files)]
@@ -85,6 +83,11 @@ def provenance_changes(old: Json, new: Json) -> dict[str, list[str]]:
 
 def _differing(old: Json, new: Json) -> list[str]:
     return [key for key in old | new if old.get(key) != new.get(key)]
+
+
+def _drawing(results: Json, key: str) -> Json:
+    spec = results["figures"].get(key, {}).get("spec", {})
+    return spec | {"data": None} if "essence" in spec else spec
 
 
 def _values(results: Json) -> dict[str, Shown]:

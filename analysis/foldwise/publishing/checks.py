@@ -50,7 +50,10 @@ def _unanswered(code: Shortcode, own: Json | None, others: Callable[[], dict[str
         )
     if slug := code.options.get("post"):
         if own is not None or code.name != "val":
-            return "post= serves only `val`, on a page with no study: a version must stand alone. Compute it here."
+            return (
+                "post= serves only `val`, on a page with no study: a version must stand alone. "
+                "Compute it here."
+            )
         if slug not in others():
             return f"No post with a study is named '{slug}'. {did_you_mean(slug, others())}"
         own = others()[slug]
@@ -60,7 +63,10 @@ def _unanswered(code: Shortcode, own: Json | None, others: Callable[[], dict[str
 def _unknown(kind: str, key: str, results: Json | None) -> str | None:
     maker = _MAKERS[kind]
     if results is None:
-        return f"No study made the {maker} '{key}': this page has none. posts/my-post/ needs analysis/my_post.py."
+        return (
+            f"No study made the {maker} '{key}': this page has none. "
+            "posts/my-post/ needs analysis/my_post.py."
+        )
     if key in results[kind]:
         return None
     remedy = f'Or make it with report.{maker}("{key}", ...).'

@@ -29,7 +29,7 @@ _NOT_PROSE = [
         r"(?<=\])\((?:[^()\s]|\([^()]*\))*(?:\s+\"[^\"]*\")?\)",  # link targets
         r"(?<=\])\[[^\]\n]*\]|^ {0,3}\[[^\]\n^]+\]:[^\n]*|\[\^[^\]\s]+\]",  # reference links, footnote marks
         r"\b(?:https?://|www\.|doi:\s*|10\.\d{4,9}/)\S+",
-        r"@[\w][\w:./-]*(?:,? \[?(?:pp?|ch|chap|sec|eq|fig)\.[ \u00a0]?\d[\d–-]*)?",  # citations with their pages
+        r"@[\w][\w:./-]*(?:,? \[?(?:pp?|ch|chap|sec|eq|fig)\.[ \u00a0]?\d[\d–-]*)?",  # citations
         r"&#?\w+;",
         r"^[ \t>]*\(?\d{1,2}[.)][ \t]",  # list markers
         r"(?<=[^\W\d])[\^~]\d[\^~]",  # R^2^, CO~2~
@@ -40,7 +40,7 @@ _NOT_PROSE = [
         r"\b(?:[Vv]ersion|Python|Quarto) \d+(?:\.\d+)+",
         r"\b(?:Section|Figure|Table|Equation) \d+(?:\.\d+)+",
         rf"\b(?i:{_NAMED})[ \u00a0\n]\d+\b(?![.,]\d|\s?(?:{_UNITS}))",
-        rf"\b(?:Experiment|Figure|Table|Section|Part|Post)s \d+(?:(?:, | and | to |[–-])\d+)+\b(?!\.\d)",
+        r"\b(?:Experiment|Figure|Table|Section|Part|Post)s \d+(?:(?:, | and | to |[–-])\d+)+\b(?!\.\d)",
         rf"(?<![\d.,$€£=])\b(?:1[89]|20)\d\d(?:s\b|\b(?![.,]\d|[\s-]?(?:{_UNITS})))",  # years
     )
 ]

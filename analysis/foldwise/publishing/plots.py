@@ -34,6 +34,8 @@ def figure_record(figure: Any, alt: str | None, data: Any, gaps: bool, where: st
     spec["layout"].pop("template", None)
     if figure.control:
         spec["control"] = asdict(figure.control)
+    if figure.essence:
+        spec["essence"] = figure.essence
     if figure.narrow:
         spec["narrow"] = figure.narrow
     spec = _plain(spec, None if gaps else where)

@@ -21,7 +21,8 @@ def find_quarto() -> str:
     if not found:
         raise FoldwiseError(
             "Quarto is not installed, and pages cannot be rendered without it. Get it from "
-            'https://quarto.org/docs/get-started/, or with `pip install quarto-cli` (foldwise\'s extra "quarto").'
+            "https://quarto.org/docs/get-started/, "
+            'or with `pip install quarto-cli` (foldwise\'s extra "quarto").'
         )
     return found
 

@@ -36,7 +36,8 @@ def release(post: Post, message: str) -> Version:
         versions = versions_of(post)
         if versions and not changes_between(versions[-1].snapshot, snapshot):
             raise FoldwiseError(
-                f"Nothing has changed in {post.slug} since {versions[-1].name}, so there is nothing to release.",
+                f"Nothing has changed in {post.slug} since {versions[-1].name}, "
+                "so there is nothing to release.",
                 1,
             )
         about = {
@@ -57,7 +58,10 @@ def diff(post: Post) -> str:
     """The working copy against the latest version, in words."""
     versions = versions_of(post)
     if not versions:
-        return f'{post.slug} has no version yet. Release one with: foldwise release {post.slug} -m "First version"'
+        return (
+            f"{post.slug} has no version yet. Release one with: "
+            f'foldwise release {post.slug} -m "First version"'
+        )
     return _compared(post, versions[-1], studies.current(post), with_text=True)[1]
 
 
@@ -103,7 +107,8 @@ def _refuse_what_cannot_be_frozen(prose: Prose) -> None:
     live = [code.start for code in prose.shortcodes if code.name in ("env", "var", "embed")]
     if cells or live:
         raise FoldwiseError(
-            f"{prose.place(min(cells + live))}: A code cell, or an env, var or embed shortcode, could show something "
+            f"{prose.place(min(cells + live))}: A code cell, or an env, var or embed shortcode, "
+            "could show something "
             "else tomorrow, so it cannot be released. Compute it in the study.",
             1,
         )

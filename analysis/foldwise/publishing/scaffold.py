@@ -2,7 +2,9 @@
 
 import json
 from datetime import date
+from importlib import metadata
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from foldwise.errors import FoldwiseError
 from foldwise.publishing.site import PACKAGE, Post, new_post, shown
@@ -27,6 +29,7 @@ def init_site(root: Path, *, first_post: str | None = "first-post") -> Path:
     files[root / "_quarto.yml"] = files[root / "_quarto.yml"].replace(
         "SITE_TITLE", json.dumps(plain_title or "Posts")
     )
+    files[root / "requirements.txt"] = _requirements()
     ignore = root / ".gitignore"
     ignored = files.pop(ignore)
     if first_post:
@@ -52,6 +55,18 @@ def create_files(files: dict[Path, str], root: Path) -> None:
         )
     for path, text in files.items():
         write(path, text)
+
+
+def _requirements() -> str:
+    """The versions in use now, so that a build elsewhere gives the same numbers."""
+    pins = {
+        name: metadata.version(name) for name in ("numpy", "scipy", "pandas", "scikit-learn", "mne", "plotly")
+    }
+    origin = json.loads(metadata.distribution("foldwise").read_text("direct_url.json") or "{}")
+    address = urlsplit(origin.get("url", ""))
+    public = "vcs_info" in origin and address.scheme == "https" and "@" not in address.netloc
+    source = f"git+{origin['url']}@{origin['vcs_info']['commit_id']}" if public else None
+    return render("requirements.txt", pins=pins, source=source)
 
 
 def _post_files(post: Post) -> dict[Path, str]:

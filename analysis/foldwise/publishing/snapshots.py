@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from foldwise.publishing.prose import Prose, resolve
-from foldwise.publishing.site import PACKAGE, Post, is_generated
+from foldwise.publishing.site import PACKAGE, Post, is_generated, shown
 from foldwise.publishing.storage import Json, digest, portable_digest
 from foldwise.publishing.versions import Snapshot
 
@@ -41,23 +41,29 @@ def as_list(value: object) -> list[str]:
 
 
 def provenance_of(post: Post, inputs: Json) -> Json:
-    """Checksums of code and data, and library versions, with no path of the author's machine."""
+    """Checksums of code and data, and library versions.
+
+    A folder of files gets one checksum, as do all files outside the site: their names can identify people.
+    """
+    folders = sorted(post.root / name for name in inputs["folders"])
+
+    def label(path: Path) -> str | None:
+        if path.is_relative_to(PACKAGE):
+            return shown(path, PACKAGE.parent)
+        if not path.is_relative_to(post.root):
+            # Hidden folders hold libraries' settings.
+            return None if any(part.startswith(".") for part in path.parts) else "(outside the site)"
+        listed = (folder for folder in folders if path.suffix != ".py" and path.is_relative_to(folder))
+        return shown(next((each for each in listed if each.is_relative_to(post.root)), path), post.root)
 
     def portable(checksums: Json) -> Json:
-        inside, outside = {}, []
+        found: dict[str, list[str]] = {}
         for name, checksum in checksums.items():
             path = post.root / name
-            if checksum is None or not path.is_file():
-                continue
-            if path.is_relative_to(PACKAGE):
-                inside[path.relative_to(PACKAGE.parent).as_posix()] = portable_digest(path.read_bytes())
-            elif path.is_relative_to(post.root):
-                inside[name] = checksum if name in inputs["stamps"] else portable_digest(path.read_bytes())
-            elif not any(
-                part.startswith(".") for part in path.parts
-            ):  # hidden folders hold libraries' settings
-                outside.append(checksum)
-        return inside | ({"(outside the site)": digest(*sorted(outside))} if outside else {})
+            if path.is_file() and (key := label(path)):
+                is_large = name in inputs["stamps"]
+                found.setdefault(key, []).append(checksum if is_large else portable_digest(path.read_bytes()))
+        return {key: each[0] if len(each) == 1 else digest(*sorted(each)) for key, each in found.items()}
 
     libraries = {"Python": inputs["python"]} | inputs["libraries"]
     return {"code": portable(inputs["code"]), "data": portable(inputs["data"]), "libraries": libraries}

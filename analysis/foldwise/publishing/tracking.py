@@ -19,7 +19,7 @@ _WRITING = os.O_WRONLY | os.O_TRUNC | os.O_CREAT
 
 @cache
 def _library_folders() -> tuple[str, ...]:
-    folders = [*site.getsitepackages(), site.getusersitepackages(), Path(os.__file__).parent]
+    folders = [*site.getsitepackages(), site.getusersitepackages(), str(Path(os.__file__).parent)]
     # On Windows the first is the whole environment, which may hold the site.
     own = [Path(folder).resolve() for folder in folders if folder != sys.prefix]
     return tuple(f"{folder}{os.sep}" for folder in (*own, *_SYSTEM))

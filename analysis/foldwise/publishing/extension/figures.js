@@ -27,7 +27,7 @@
     const colour = (name) => style.getPropertyValue(`--fw-${name}`).trim();
     const axis = {
       gridcolor: colour("grid"), linecolor: colour("rule"), zerolinecolor: colour("rule"),
-      automargin: true, title: { standoff: 8 },
+      automargin: true, title: { standoff: 8, font: { size: 13 } },
     };
     return {
       layout: {

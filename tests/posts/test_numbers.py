@@ -1,0 +1,96 @@
+"""The published numbers, against values that were worked out independently with scikit-learn and MNE."""
+
+import csv
+import json
+import re
+
+import pytest
+
+from sites import PROJECT
+
+pytestmark = pytest.mark.xdist_group("blog")
+
+CORRECTIONS = {
+    "lottery.test_people": "72",
+    "sorted.pooled_r2": "0.627",
+    "shuffled.pooled_r2": "0.637",
+    "one_se.corrected_se": "3.0",
+    "paired.linear.diff": "0.55",
+    "paired.linear.low": "-1.66",
+    "paired.linear.high": "2.76",
+    "flip.repeats": "23",
+}
+EEG = {
+    "eegmat.windows": (853, 0),
+    "eegmat.random": (0.870, 0.02),
+    "eegmat.subjectwise": (0.666, 0.02),
+    "eegmat.null": (0.498, 0.02),
+    "eegmat.gap": (0.20, 0.02),
+    "imagery.trials": (450, 0),
+    "csp.random": (0.478, 0.04),
+    "csp.subjectwise": (0.501, 0.04),
+    "csp.null": (0.5, 0.04),
+    "csp.single_subject": (0.6, 0.1),
+    "imagery.random": (0.598, 0.02),
+    "imagery.subjectwise": (0.569, 0.02),
+    "imagery.null": (0.5, 0.02),
+    "imagery.gap": (0.03, 0.02),
+    "eegmat.swapped.random": (0.72, 0.02),
+    "eegmat.swapped.subjectwise": (0.50, 0.02),
+    "eegmat.p_value": (0.002, 0.004),
+    "eegmat.identity": (0.99, 0.02),
+    "eegmat.time_blocked": (0.86, 0.02),
+    "eegmat.centred": (0.83, 0.02),
+    "csp.within.mean": (0.58, 0.04),
+}
+
+
+def test_the_first_post_equals_the_write_up_to_the_digit_shown(blog):
+    with (PROJECT / "data/reported-cross-validation.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    expected = {row["key"]: row["reported"] for row in rows} | CORRECTIONS
+    expected |= {f"{row['key']}_sd": row["sd"] for row in rows if row["sd"]}
+    values = blog.values("posts/cross-validation")
+    assert {
+        key: f"{values[key]:.{len(text.partition('.')[2])}f}" for key, text in expected.items()
+    } == expected
+
+
+def test_the_second_post_is_within_the_noise_of_the_partitions(blog):
+    values = blog.values("posts/eeg-leakage")
+    expected = {key: pytest.approx(value, abs=tolerance) for key, (value, tolerance) in EEG.items()}
+    assert {key: values[key] for key in EEG} == expected
+
+
+def test_a_second_render_computes_nothing_and_gives_the_same_results(blog):
+    names = [f"_site/posts/{slug}/results.json" for slug in ("cross-validation", "eeg-leakage")]
+    before = [blog.read(name) for name in names]
+    assert "running analysis" not in blog.render()
+    assert [blog.read(name) for name in names] == before
+
+
+def test_the_listing_feed_and_search_carry_the_results(blog):
+    score = f"{blog.values('posts/eeg-leakage')['eegmat.random']:.2f}"
+    for name in ("index.html", "index.xml", "search.json"):
+        assert score in blog.read(f"_site/{name}")
+        assert "One split is a lottery" in blog.read(f"_site/{name}")
+    assert {entry["href"].partition("#")[0] for entry in json.loads(blog.read("_site/search.json"))} == {
+        "index.html",
+        "methods/index.html",
+        "posts/cross-validation/index.html",
+        "posts/eeg-leakage/index.html",
+    }
+
+
+def test_the_site_holds_only_what_its_pages_need(blog):
+    assert blog.broken_links() == []
+    own = {name for name in blog.published() if not name.startswith("site_libs/")}
+    page_files = r"(index\.html|results\.json|thumbnail\.svg|figures/[\w.]+\.(js|csv))"
+    allowed = rf"((posts/[\w-]+|methods)/((v\d+|history)/)?)?{page_files}|\w+\.(xml|json|txt)"
+    assert [name for name in own if not re.fullmatch(allowed, name)] == []
+    assert [
+        name
+        for name in own
+        if re.search(rf"{re.escape(str(blog.root))}|site-packages", blog.read(f"_site/{name}"))
+    ] == []
+    assert len([name for name in blog.published() if "plotly" in name]) == 1

@@ -1,0 +1,166 @@
+"""The pages in a real browser."""
+
+import gzip
+
+import pytest
+
+from sites import PROJECT, drawn_figures
+
+pytestmark = pytest.mark.xdist_group("blog")
+
+POSTS = ["posts/cross-validation/", "posts/eeg-leakage/"]
+AXE = PROJECT / "node_modules/axe-core/axe.min.js"
+LOOKS = [(1280, "light"), (1280, "dark"), (375, "light"), (375, "dark")]
+PICTURE = "figure => figure.querySelector('.main-svg').innerHTML"
+CLIPPED_LABELS = """figure => {
+  const frame = figure.querySelector('.main-svg').getBoundingClientRect();
+  return [...figure.querySelectorAll('.main-svg text')].filter(label => {
+    const box = label.getBoundingClientRect();
+    return box.width && (box.left < frame.left - 1 || box.right > frame.right + 1
+      || box.top < frame.top - 2 || box.bottom > frame.bottom + 2);
+  }).map(label => label.textContent);
+}"""
+SCROLLING = """() => [document.documentElement, ...document.querySelectorAll('.fw-table')]
+  .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.ariaLabel ?? 'the page')"""
+
+
+def move_by_mouse(figure):
+    if figure.get_by_role("slider").count():
+        slider = figure.get_by_role("slider")
+        slider.click(position={"x": 0.8 * slider.bounding_box()["width"], "y": 10})
+    else:
+        figure.get_by_role("radio").last.click()
+
+
+def move_by_keyboard(figure):
+    figure.locator("input[type=range], input:checked").press("ArrowLeft")
+
+
+@pytest.mark.parametrize(("width", "scheme"), LOOKS)
+@pytest.mark.parametrize("post", POSTS)
+def test_every_figure_draws_and_every_control_changes_it(blog, visitor, post, width, scheme):
+    page = visitor.open(blog, post, width, color_scheme=scheme, reduced_motion="reduce")
+    figures = drawn_figures(page)
+    assert len(figures) >= 6
+    for figure in figures:
+        assert figure.locator(".trace").count()
+        assert figure.evaluate(CLIPPED_LABELS) == []
+        for move in (move_by_mouse, move_by_keyboard) if figure.locator(".fw-control").count() else ():
+            before = figure.evaluate(PICTURE)
+            move(figure)
+            page.wait_for_function(
+                f"([figure, before]) => ({PICTURE})(figure) !== before", arg=[figure.element_handle(), before]
+            )
+            assert figure.evaluate(CLIPPED_LABELS) == []
+    assert page.locator(".fw-control").count() >= 5
+    assert page.evaluate(SCROLLING) == []
+    assert visitor.faults == []
+
+
+@pytest.mark.parametrize(("width", "scheme"), LOOKS)
+def test_no_page_has_a_serious_accessibility_finding(blog, visitor, width, scheme):
+    if not AXE.exists():
+        pytest.skip("needs axe-core: run `npm ci`")
+    histories = [f"{post}history/" for post in POSTS if (blog.output / post / "history").exists()]
+    for path in ["", "methods/", *POSTS, *histories[:1]]:
+        page = visitor.open(blog, path, width, color_scheme=scheme, reduced_motion="reduce")
+        drawn_figures(page)
+        page.add_script_tag(path=AXE)
+        found = page.evaluate("axe.run('main', {resultTypes: ['violations']})")["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert [(path, each["id"], each["nodes"][0]["html"]) for each in serious] == []
+        assert page.evaluate(SCROLLING) == []
+    assert visitor.faults == []
+
+
+def test_figures_follow_the_theme(blog, visitor):
+    page = visitor.open(blog, POSTS[0])
+    figure = drawn_figures(page)[0]
+    look = "plot => [plot.data[0].marker.color, getComputedStyle(plot.querySelector('.xtitle')).fill]"
+    light = figure.locator(".fw-plot").evaluate(look)
+    page.evaluate("quartoToggleColorScheme()")
+    page.wait_for_function(
+        f"([plot, light]) => ({look})(plot).every((colour, part) => colour !== light[part])",
+        arg=[figure.locator(".fw-plot").element_handle(), light],
+    )
+    assert "quarto-dark" in page.locator("body").get_attribute("class")
+
+
+def test_the_calculator_says_when_it_is_outside_the_data(blog, visitor):
+    page = visitor.open(blog, POSTS[0])
+    calculator, values = drawn_figures(page)[-1], blog.values(POSTS[0])
+    box, note = calculator.get_by_role("spinbutton"), calculator.locator(".fw-note")
+    box.fill("4000")
+    assert f"{values['fit.intercept'] + 4000 * values['fit.slope']:,.0f}" in note.inner_text()
+    assert "outside" not in note.inner_text()
+    box.fill("5200")
+    assert "outside the data" in note.inner_text()
+    box.fill("9000")
+    assert "Outside what was computed" in note.inner_text()
+
+
+@pytest.mark.parametrize("way", ["hover", "tap", "focus"])
+def test_a_number_shows_its_unrounded_value_and_the_line_that_made_it(blog, visitor, way):
+    page = visitor.open(blog, POSTS[0], 375, has_touch=True, reduced_motion="reduce")
+    getattr(page.locator('p [data-key="sorted.r2"]').first, way)()
+    exact, source = page.get_by_role("tooltip").inner_text().split()
+    file, line = source.split(":")
+    assert float(exact) == blog.values(POSTS[0])["sorted.r2"]
+    assert '.r2"' in blog.read(file).splitlines()[int(line) - 1]
+
+
+def test_arrow_keys_move_through_the_numbers_of_a_table(blog, visitor):
+    page = visitor.open(blog, POSTS[0])
+    page.locator("#tbl-lottery .fw-value").first.press("ArrowRight")
+    assert float(page.locator("#fw-tip strong").inner_text()) == blog.values(POSTS[0])["lottery.p5"]
+
+
+@pytest.mark.parametrize("post", POSTS)
+def test_without_javascript_text_tables_captions_and_data_are_there(blog, visitor, post):
+    page = visitor.open(blog, post, java_script_enabled=False)
+    assert page.locator("#tbl-reported td").first.is_visible()
+    assert all(note.is_visible() for note in page.locator(".callout-body").all())
+    for figure in page.locator("figure:has(.fw-figure)").all():
+        assert len(figure.locator(".fw-alt").inner_text()) > 60
+        assert len(figure.locator("figcaption").inner_text()) > 40
+        data = figure.get_by_role("link", name="Data as CSV").get_attribute("href")
+        assert len(blog.read(f"_site/{post}{data}").splitlines()) > 3
+
+
+def test_printing_draws_figures_that_were_never_scrolled_to(blog, visitor):
+    page = visitor.open(blog, POSTS[1], color_scheme="dark")
+    page.locator(".fw-drawn").first.wait_for()
+    page.wait_for_function(
+        "performance.getEntriesByType('resource').some(each => each.name.endsWith('gaps.js'))"
+    )
+    page.wait_for_load_state("networkidle")
+    assert page.locator("#fig-gaps .main-svg").count() == 0
+    assert page.pdf().startswith(b"%PDF")
+    assert page.locator("#fig-gaps .trace").count() > 0
+
+
+def test_a_page_opened_from_disk_draws_its_figures(blog, visitor):
+    page = visitor.visit((blog.output / POSTS[1] / "index.html").as_uri())
+    assert all(figure.locator(".trace").count() for figure in drawn_figures(page))
+
+
+@pytest.mark.parametrize("post", POSTS)
+def test_the_first_figure_costs_at_most_950_kb(blog, visitor, post):
+    if not (blog.root / "node_modules").exists():
+        pytest.skip("needs the partial plotly.js bundle: run `npm ci`")
+    page = visitor.open(blog, post)
+    page.locator(".fw-figure").first.scroll_into_view_if_needed()
+    page.locator(".fw-drawn").first.wait_for()
+    files = {blog.root / (path[1:] + "index.html" * path.endswith("/")) for path in visitor.requests}
+    weight = sum(len(gzip.compress(file.read_bytes())) for file in files)
+    print(f"{post}: {weight / 1000:.0f} kB gzipped in {len(files)} files")
+    assert 400_000 < weight <= 950_000
+
+
+def test_the_front_page_loads_no_plotly(blog, visitor):
+    page = visitor.open(blog, "")
+    assert (
+        page.locator(".fw-card img").evaluate_all("images => images.map(each => each.naturalWidth > 0)")
+        == [True] * 2
+    )
+    assert not any("plotly" in path for path in visitor.requests)
