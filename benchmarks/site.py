@@ -17,7 +17,9 @@ from benchmarks.commands import run
 from benchmarks.usual_site import on_jupyter, without_hooks
 
 POST = "posts/cross-validation"
-_NOT_COPIED = shutil.ignore_patterns(".*", "_site", "__pycache__", "benchmarks", "foldwise", "tests")
+_NOT_COPIED = shutil.ignore_patterns(
+    ".*", "_extensions", "_site", "__pycache__", "benchmarks", "foldwise", "tests"
+)
 _WATCH_FOR_FIGURE = """
 addEventListener("DOMContentLoaded", () => document.querySelector(".quarto-figure").scrollIntoView());
 new MutationObserver(() => {
