@@ -127,7 +127,11 @@ def test_a_giveaway_is_named_and_left_out(target, leak):
     audit = quick_audit(table)
     assert faults(audit) == {"target-leak"} and "'after'" in audit["target-leak"].message
     assert audit.honest_score < 0.9 and "after" not in audit.data.features
-    assert quick_audit(table, trust=["after"]).honest_score > 0.9
+
+
+def test_a_trusted_feature_stays():
+    audit = quick_audit(independent().assign(gauge=independent()["y"]), trust=["gauge"])
+    assert faults(audit) == set() and audit.honest_score > 0.99
 
 
 def test_noise_has_no_signal_and_a_curve_has():

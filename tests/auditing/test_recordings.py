@@ -82,7 +82,7 @@ def noise_epochs(metadata=True):
     signal = np.random.default_rng(0).normal(0, 1e-5, (96, 3, 128))
     events = np.column_stack([np.arange(96) * 200, np.zeros(96, int), 1 + np.arange(96) % 2])
     described = pd.DataFrame({"subject": np.arange(96) // 16}) if metadata else None
-    info = mne.create_info(list(CHANNELS), 128, "eeg")
+    info = mne.create_info(["EEG Fp1", "Cz..", "O1"], 128, "eeg")
     return mne.EpochsArray(
         signal, info, events, event_id={"left": 1, "right": 2}, metadata=described, verbose="error"
     )

@@ -30,8 +30,13 @@ class Sentence:
         return Sentence(first + stop.strip(), self.facts), Sentence(rest, self.facts)
 
     def typeset(self) -> "Sentence":
-        """With the quotation marks of a page."""
-        return Sentence(re.sub(r"'(\{\w+\})'", r"‘\1’", self.words), self.facts)
+        """With the quotation marks and minus signs of a page."""
+        signed = {
+            name: f"{fact:z.3f}".replace("-", "−")
+            for name, fact in self.facts.items()
+            if isinstance(fact, float)
+        }
+        return Sentence(re.sub(r"'(\{\w+\})'", r"‘\1’", self.words), {**self.facts, **signed})
 
     def __str__(self) -> str:
         return self.words.format_map({name: format(fact, style(fact)) for name, fact in self.facts.items()})

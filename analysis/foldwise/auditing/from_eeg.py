@@ -12,6 +12,7 @@ from foldwise.auditing.options import RECIPE_OPTIONS, Options
 from foldwise.auditing.roles import likely_group
 from foldwise.auditing.targets import read_target
 from foldwise.errors import FoldwiseError
+from foldwise.inputs.channels import channel_key
 from foldwise.inputs.features import Features
 from foldwise.inputs.recipe import Recipe
 from foldwise.inputs.recordings import epochs_features, recording_features
@@ -59,7 +60,11 @@ def epochs_dataset(epochs: Any, options: Options) -> Dataset:
     # A user's pipeline, such as CSP, starts from the signal itself.
     signal = None
     if "models" in options:
-        signal = epochs.copy().get_data(list(measured.channels), verbose="error")[windows["epoch"]]
+        if "band_pass" in options or "notch" in options:
+            raise FoldwiseError("Your models get the epochs as they are. Filter them before the audit.")
+        place = {channel_key(name): index for index, name in enumerate(epochs.ch_names)}
+        picks = [place[channel_key(name)] for name in measured.channels]
+        signal = epochs.copy().get_data(picks, verbose="error")[windows["epoch"]]
     return _dataset("epochs", measured, target, windows[target], signal, group, block, options)
 
 

@@ -57,6 +57,9 @@ def examine(
     forward = data.time and (not data.time.guessed or time.outcome == "problem")
     if data.time and forward:
         scheme = replace(scheme, times=data.time.codes)
+        notes.append(
+            "If rows close in time resemble each other, the interval and the p-value are too confident."
+        )
     selection = select(
         bench, scheme, bench.compare(bench.splits(scheme), scheme.units) if forward else together
     )

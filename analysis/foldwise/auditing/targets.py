@@ -28,7 +28,7 @@ def read_target(name: str, values: pd.Series, asked: Task | None) -> Target:
             f"The target '{name}' holds text such as '{values.iloc[0]}', so it cannot be a regression. "
             "Leave out --task, or make it a number."
         )
-    task, reason = (asked, "as asked") if asked else _infer(values)
+    task, reason = (asked, "set by the options or the models") if asked else _infer(values)
     if task == "regression":
         return Target(task, reason, values.to_numpy(dtype=float), ())
     codes, levels = pd.factorize(values, sort=True)

@@ -25,7 +25,7 @@ def model_choice(bench: Bench, selection: Selection, baseline: Predictions) -> F
     else:
         words += "It is the simplest model within one standard error of the best."
     if useless := max(scores.values()) <= max(baseline.pooled(), bench.data.chance):
-        words += " But no model beats guessing."
+        words += " But no model scores above chance."
     if (flattery := max(scores.values()) - selection.nested.pooled()) >= MATERIAL:
         facts["flattery"] = flattery
         words += " The highest score is {flattery} above the one to report, which allows for the choosing."

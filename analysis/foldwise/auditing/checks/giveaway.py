@@ -30,6 +30,9 @@ def target_leak(
         return not_applicable(
             CODE, "The features are measured from the signal, so none is a copy of the label."
         ), []
+    if data.time and not data.classifies:
+        # A date predicts any smooth series between shuffled neighbours, which is the time check's to find.
+        trusted = [*trusted, data.time.name]
     splits = scheme.cut(sample)
     enough = data.chance + NEARLY_PERFECT[data.task] * (1 - data.chance)
     alone: dict[str, Predictions] = {}
@@ -40,7 +43,7 @@ def target_leak(
         alone[name] = _alone(data, name, splits, n_jobs)
         suspects += [name] * (alone[name].pooled() >= enough)
     if not alone:
-        return not_applicable(CODE, "Every feature is vouched for."), []
+        return not_applicable(CODE, "No feature is left to check."), []
 
     best = max(alone, key=lambda name: alone[name].pooled())
     facts = {"feature": best, **span("alone", size := alone[best].interval())}
