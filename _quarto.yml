@@ -21,9 +21,8 @@ website:
         href: index.qmd
       - text: Methods
         href: methods/index.qmd
-      - icon: rss
+      - text: RSS
         href: index.xml
-        aria-label: RSS feed
 
 filters:
   - _extensions/foldwise/page.lua

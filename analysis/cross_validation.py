@@ -95,7 +95,7 @@ def one_split(report: Report, brains: pd.DataFrame) -> None:
     report.value("lottery.share_at_least_first", lottery.share_as_good_as(first), ".0%")
     report.claim("lucky", first > lottery.median)
     report.claim("wide", np.ptp(lottery.scores) > 0.3)
-    columns = ["Lowest", "5th percentile", "Median", "95th percentile", "Highest"]
+    columns = ["Lowest", "5th centile", "Median", "95th centile", "Highest"]
     summary = pd.DataFrame([[lottery.percentile(each) for each in marks.values()]], ["R²"], columns)
     report.table("lottery", summary, ".3f")
     head, weight = brains[HEAD].rename(HEAD_LABEL), brains[WEIGHT].rename(WEIGHT_LABEL)

@@ -111,7 +111,7 @@ def test_a_number_shows_its_unrounded_value_and_the_line_that_made_it(blog, visi
 
 def test_arrow_keys_move_through_the_numbers_of_a_table(blog, visitor):
     page = visitor.open(blog, POSTS[0])
-    page.locator("#tbl-lottery .fw-value").first.press("ArrowRight")
+    page.locator("#tbl-lottery td .fw-value").first.press("ArrowRight")
     assert float(page.locator("#fw-tip strong").inner_text()) == blog.values(POSTS[0])["lottery.p5"]
 
 

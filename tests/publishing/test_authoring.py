@@ -43,13 +43,15 @@ def test_posts_of_every_kind_live_side_by_side(site, visitor):
     report.table("labels", pd.DataFrame({{text: [text]}}))
     report.figure("heat", px.imshow([[1, 2], [3, 4]]))
     report.figure("tree", px.treemap(names=["a", "b"], parents=["", "a"]))
-    report.figure("named", figures.scatter(*(pd.Series(each, name=text + str(n)) for n, each in enumerate([heights, heights, [text] * 3]))))
+    frame = pd.DataFrame({text: heights, "y": heights, "kind": text})
+    report.figure("named", figures.scatter(frame[text], frame["y"], frame["kind"]))
     report.figure("unused", px.bar(y=[1]))""",
     )
     site.replace(PAGE, "The mean is {{< val mean >}}.", "Mean {{< val mean >}} of {{< val label >}}.")
     site.append(
         PAGE,
-        "\n{{< val label >}}\n\n{{< tbl labels >}}\n\n{{< fig heat >}}\n\n{{< fig tree >}}\n\n{{< fig named >}}",
+        "\n{{< val label >}}\n\n{{< tbl labels >}}\n"
+        "\n{{< fig heat >}}\n\n{{< fig tree >}}\n\n{{< fig named >}}",
     )
     site.write(
         "posts/twin/index.qmd",

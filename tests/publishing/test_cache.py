@@ -77,7 +77,7 @@ def test_damaged_cache_entries_are_made_again(site):
 
 
 def start_and_wait_for_the_study(site):
-    """Starts `foldwise compute` on a study that reads its data, and then waits while the file "hold" exists."""
+    """Starts `foldwise compute` on a study that reads its data, then waits while .hold exists."""
     site.replace(STUDY, "import arithmetic", "import os, time, arithmetic")
     site.append(
         STUDY,

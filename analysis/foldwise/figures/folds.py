@@ -81,10 +81,11 @@ def fold_orders(
         "yaxis2": axis(spread_label, domain=[0.37, 0.63], range=bounds(spread_label)),
         "yaxis3": axis(metric, domain=[0, 0.31], range=bounds(metric)),
     }
+    narrow = {f"data.{len(names) + row}.textfont.size": 9 for row in (0, 1)}
     alt = f"Bar charts of each test fold's make-up, spread and {metric}. " + " ".join(
         f"{each.option}. {each.note}" for each in states
     )
-    return exhibit(traces, layout, alt, data, Control.of("Folds cut in", states))
+    return exhibit(traces, layout, alt, data, Control.of("Folds", states), narrow)
 
 
 def tiles(

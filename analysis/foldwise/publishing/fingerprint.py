@@ -4,7 +4,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from foldwise.publishing.site import PACKAGE, is_generated
+from foldwise.publishing.site import is_generated
 from foldwise.publishing.storage import Json, digest, file_digest
 
 _LARGE_BYTES = 4_000_000
@@ -47,8 +47,6 @@ def why_stale(inputs: Json, root: Path) -> str | None:
     """The first input that has changed, in words; None if there is none."""
     if inputs["python"] != python_version():
         return f"Python is now {python_version()}"
-    if inputs["package"] != str(PACKAGE):
-        return "foldwise is installed elsewhere"
     for name, checksum in (inputs["code"] | inputs["data"]).items():
         unchanged = name in inputs["stamps"] and inputs["stamps"][name] == stamp(root / name)
         if not unchanged and file_digest(root / name) != checksum:

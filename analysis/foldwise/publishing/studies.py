@@ -9,7 +9,7 @@ from typing import Literal
 from foldwise.errors import FoldwiseError
 from foldwise.publishing.fingerprint import why_stale
 from foldwise.publishing.site import Post, shown
-from foldwise.publishing.storage import Json, compact_json, digest, read_cached, write_cached
+from foldwise.publishing.storage import Json, compact_json, digest, files_digest, read_cached, write_cached
 
 
 def current(post: Post) -> Json:
@@ -26,7 +26,7 @@ def current(post: Post) -> Json:
         entry = read_cached(path)
         if reason := _why_run(entry, post):
             entry = run(post, "cached", reason)
-            entry["checksum"] = digest(compact_json(entry["results"]))
+            entry |= {"checksum": digest(compact_json(entry["results"])), "keeper": _keeper()}
             write_cached(path, entry)
     return entry
 
@@ -79,4 +79,12 @@ def say(message: str) -> None:
 
 
 def _why_run(entry: Json, post: Post) -> str | None:
-    return why_stale(entry["inputs"], post.root) if entry else "no stored results"
+    if not entry:
+        return "no stored results"
+    return why_stale(entry["inputs"], post.root) if entry.get("keeper") == _keeper() else "foldwise changed"
+
+
+def _keeper() -> str:
+    """Names this installation and its form of cache entry, so that no other's entry is read."""
+    here = Path(__file__).resolve()
+    return digest(str(here), files_digest([here, here.with_name("fingerprint.py")]))

@@ -87,7 +87,6 @@ class Tracker:
 
         return {
             "python": fingerprint.python_version(),
-            "package": str(PACKAGE),
             "code": named({path: checksum for path, checksum in kept.items() if path in code}),
             "data": named({path: checksum for path, checksum in kept.items() if path not in code}),
             "stamps": named({path: stamp for path in kept if (stamp := self.stamps[path])}),

@@ -39,6 +39,11 @@
     table.tabIndex = -1;
   }
 
+  // A formula wider than the screen scrolls, which needs the keyboard's focus.
+  for (const formula of document.querySelectorAll('math[display="block"]')) {
+    if (formula.scrollWidth > formula.clientWidth) formula.setAttribute("tabindex", "0");
+  }
+
   // The full address of a version is known only where the site is served.
   for (const link of document.querySelectorAll(".fw-permalink")) link.textContent = link.href;
 })();

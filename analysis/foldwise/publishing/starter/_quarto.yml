@@ -14,9 +14,8 @@ website:
   search: true
   navbar:
     right:
-      - icon: rss
+      - text: RSS
         href: index.xml
-        aria-label: RSS feed
 
 filters:
   - _extensions/foldwise/page.lua
