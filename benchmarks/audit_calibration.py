@@ -81,23 +81,22 @@ def planted(seed: int) -> tuple[float, bool]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=200, help="of each kind")
+    parser.add_argument("--seed", type=int, default=1000, help="of the first table")
     parser.add_argument("--jobs", type=int, default=-1)
     args = parser.parse_args()
-    run = Parallel(args.jobs)
+    run, seeds = Parallel(args.jobs), range(args.seed, args.seed + args.tables)
 
-    leaks = pd.DataFrame(
-        run(delayed(planted)(seed) for seed in range(args.tables)), columns=["leak", "found"]
-    )
+    leaks = pd.DataFrame(run(delayed(planted)(seed) for seed in seeds), columns=["leak", "found"])
     leaks = leaks[leaks["leak"] >= 0.1]
     print(f"Planted leaks of 0.1 or more: found {leaks['found'].sum()} of {len(leaks)}")
     for size, found in leaks.groupby(pd.cut(leaks["leak"], [0.1, 0.15, 0.2, 0.3, np.inf]))["found"]:
         print(f"  true leak in {size}: {found.sum()} of {len(found)}", flush=True)
 
-    alarms = run(delayed(false_alarms)(seed) for seed in range(args.tables))
+    alarms = run(delayed(false_alarms)(seed) for seed in seeds)
     alarmed = sum(map(bool, alarms))
     print(f"Clean tables with a leak or order problem: {alarmed} of {len(alarms)}")
     for code, count in Counter(code for codes in alarms for code in codes).most_common():
-        print(f"  {code}: {count}, seeds {[seed for seed, codes in enumerate(alarms) if code in codes]}")
+        print(f"  {code}: {count}, seeds {[seeds[n] for n, codes in enumerate(alarms) if code in codes]}")
     return int(alarmed > MOST_FALSE_ALARMS * len(alarms) or leaks["found"].mean() < LEAST_FOUND)
 
 

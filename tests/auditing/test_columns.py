@@ -141,3 +141,9 @@ def test_a_block_does_not_stop_the_search_for_the_subject():
 def test_counts_of_people_are_features():
     counts = np.random.default_rng(0).geometric(0.5, 200)
     assert dataset(independent().assign(family=counts, num_child=counts + 1)).features.shape[1] == 6
+
+
+def test_a_few_named_subjects_are_still_subjects():
+    assert dataset(independent().assign(subject=["ash", "elm", "oak", "yew"] * 50)).group.levels == 4
+    with pytest.raises(FoldwiseError, match="'subject' has too few groups"):
+        dataset(independent().assign(subject=["ash", "elm"] * 100))

@@ -25,10 +25,13 @@ class Gap:
     """Resamples rows, which are independent if there is no leak: the sharper test of whether there is one."""
 
     @classmethod
-    def between(cls, easy: Predictions, hard: Predictions) -> Self:
+    def between(cls, easy: Predictions, hard: Predictions, *, widened: bool = False) -> Self:
+        """`widened` allows for training sets that share few rows, and so differ by luck as well."""
         metric, rows = metric_for(hard.data, None), hard.data.without_groups()
         by_group = GroupGap(replace(easy, data=hard.data), hard, metric)
-        by_row = GroupGap(replace(easy, data=rows), replace(hard, data=rows), metric).interval(widened=False)
+        by_row = GroupGap(replace(easy, data=rows), replace(hard, data=rows), metric).interval(
+            widened=widened
+        )
         return cls(by_group.random_score, by_group.grouped_score, by_group.interval(), by_row.standard_error)
 
     @property

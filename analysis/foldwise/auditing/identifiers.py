@@ -42,7 +42,7 @@ NAMES = {
     ),
 }
 # Words that hardly ever name a count or a category, as "family" and "device" often do.
-SURE = re.compile(rf"\b(subj|sub\b|patient|participant|session)|({NUMBERED})$")
+SURE = re.compile(rf"\b(subj|sub\b|patient|participant|person\b|session)|({NUMBERED})$")
 INDEX = re.compile(r"index|level 0|rownames|(row|line|obs|observation|serial) ?(no|nr|num|number)?")
 COUNTS_TIME = re.compile(r"x|t|time|year|month|week|day|hour|age")
 CODE = r"[^\W\d_]{1,12}[-_ ]?\d+|[0-9a-fA-F-]{8,}"
@@ -111,10 +111,7 @@ def _by_name(name: str, values: pd.Series) -> Identifier | None:
 
 def _names_few(words: str, values: pd.Series, kind: Kind) -> bool:
     """Three subjects are still subjects, but "patient: yes or no" and "type id: 1, 2, 3" are no groups."""
-    if kind == Kind.OTHER:
-        return False
-    coded = _is_number(values) or values.str.fullmatch(rf"{CODE}|\w").all()
-    return bool(coded and values.nunique() > 2) or bool(re.search(rf"({NUMBERED})$|session", words))
+    return kind != Kind.OTHER and not (words in ("patient", "participant") and values.nunique() == 2)
 
 
 def _by_values(values: pd.Series, measures: pd.DataFrame | None) -> Identifier | None:

@@ -20,9 +20,11 @@ def group_leak(data: Dataset, random: Comparison, grouped: Comparison, honest: P
     alike = {name: Gap.between(random.predictions[name], each) for name, each in grouped.predictions.items()}
     facts: dict[str, Fact] = {"group": data.group.name, "chosen": grouped.chosen}
     aside = ""
-    # A model that the rule passes over may still be the one that the user had in mind.
-    if not gap.is_problem and (leaking := [name for name in alike if alike[name].is_problem]):
-        model = max(leaking, key=lambda name: alike[name].size.estimate)
+    # Only one model under both splits is evidence, since the two splits may choose differently by luck.
+    # Any model counts: one that the rule passes over may be the one that the user had in mind.
+    leaking = [name for name in alike if alike[name].is_problem]
+    if gap.is_problem != bool(leaking):
+        model = max(leaking, key=lambda name: alike[name].size.estimate, default=model)
         gap, aside = alike[model], " Both scores are those of that one model."
     elif model != grouped.chosen:
         facts["chosen_gap"] = alike[grouped.chosen].size.estimate

@@ -29,6 +29,7 @@ def time_leak(bench: Bench, scheme: Scheme, model: str) -> Finding:
     gap = Gap.between(
         bench.predict(model, _timeless(forward, bench.rows, scheme), scheme.units),
         bench.predict(model, forward, scheme.units),
+        widened=True,
     )
     verdict = "The random score rewards knowing the future." if gap.is_problem else gap.verdict
     words = (
