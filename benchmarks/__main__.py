@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.case import ROOT, Case
-from benchmarks.cases import TABLES
+from benchmarks.cases import LONGEST, TABLES
 from benchmarks.harness import Timing, measure
 from foldwise.errors import did_you_mean
 
@@ -85,10 +85,11 @@ def write(measured: dict[str, list[str]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"a table ({', '.join(TABLES)}), or part of a case's name")
+    parser.add_argument("--all", action="store_true", help=f"also run {', '.join(LONGEST)}")
     parser.add_argument("--write", action="store_true", help="put the results into docs/performance.md")
     arguments = parser.parse_args()
     cases = {case.name: (table, case) for table, each in TABLES.items() for case in each}
-    chosen = set() if arguments.names else set(cases)
+    chosen = set() if arguments.names else set(cases) - set(() if arguments.all else LONGEST)
     for word in arguments.names:
         matches = {name for name, (table, _) in cases.items() if word == table or word in name}
         if not matches:

@@ -7,3 +7,5 @@ TABLES = {
     "untuned": [*untuned.CASES, *eeg.UNTUNED],
     "commands": [*commands.AUDITS, *commands.AUTHORING, *site.COMMANDS],
 }
+# Each takes about a minute or more, so they run only by name or with --all.
+LONGEST = ("permutation-4999", "recordings-720", "audit-wide", "audit-long", "render-cold", "render-20-posts")
