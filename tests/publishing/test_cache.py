@@ -149,3 +149,27 @@ def test_fits_are_reused_until_the_authors_own_model_changes(site):
     site.write("analysis/offsets.py", "OFFSET = 9\n")
     assert "1 model runs computed, 1 reused" in site.foldwise("compute")
     assert site.computed()["own"] == "161"
+
+
+def test_a_fit_that_reads_a_file_is_not_reused_after_the_file_changes(site):
+    site.write("data/prior.txt", "0")
+    site.write(
+        "analysis/models.py",
+        """
+        from pathlib import Path
+        from sklearn.dummy import DummyRegressor
+
+        class Prior(DummyRegressor):
+            def fit(self, X, y):
+                return super().fit(X, 0 * y + float(Path("data/prior.txt").read_text()))
+        """,
+    )
+    site.append(
+        STUDY,
+        """    from foldwise import cross_predict
+    from models import Prior
+    report.value("error", cross_predict(Prior(), [[0]] * 3, heights, 3).pooled("mae"))""",
+    )
+    assert site.computed()["error"] == "170"
+    site.write("data/prior.txt", "9")
+    assert site.computed()["error"] == "161"

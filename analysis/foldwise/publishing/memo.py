@@ -42,9 +42,11 @@ class DiskMemo:
                     (self.folder / key).touch()
                     self.reused += 1
                     return pickle.loads(content)
+        read_before = self.data_read()
         result = compute()
         self.computed += 1
-        if key is not None:
+        # A model that reads a file while it fits depends on something that the key does not hold.
+        if key is not None and self.data_read() == read_before:
             content = pickle.dumps(result)
             write(self.folder / key, digest(content).encode() + b"\n" + content)
         return result

@@ -45,7 +45,14 @@ def checked_snapshot(post: Post, prose: Prose, results: Json) -> Snapshot:
     from foldwise.publishing.checks import problems
     from foldwise.publishing.snapshots import snapshot_of
 
-    if found := problems(prose, results, dict, numbers=True):
+    found = problems(prose, results, dict, numbers=True)
+    has_thumbnail = "thumbnail" in results or (post.folder / "thumbnail.svg").exists()
+    if prose.metadata.get("image") == "thumbnail.svg" and not has_thumbnail:
+        remedy = "Call report.thumbnail(svg) in the study, or remove this line."
+        found.append(
+            f"{prose.place(prose.text.find('thumbnail.svg'))}: No study made the thumbnail. {remedy}"
+        )
+    if found:
         raise FoldwiseError("\n".join(found), 1)
     return snapshot_of(post, prose, results)
 

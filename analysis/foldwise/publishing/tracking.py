@@ -58,8 +58,12 @@ class Tracker:
         sys.addaudithook(self._on_event)
 
     def data_read(self) -> dict[str, str | None]:
-        """The files other than code that have been read from the site so far."""
-        files = {path: checksum for path, checksum in self.files.items() if path.suffix != ".py"}
+        """The files other than code that have been read so far."""
+        files = {
+            path: checksum
+            for path, checksum in self.files.items()
+            if path.suffix != ".py" and (path.is_relative_to(self.root) or path.is_file())
+        }
         return {
             shown(path, self.root): checksum for path, checksum in files.items() if path not in self.written
         }
