@@ -25,8 +25,8 @@ from foldwise.inputs.features import Features
 from reported import DATA, beside_ours
 
 FOLDS, PARTITIONS, CSP_PARTITIONS, CSP_COMPONENTS = 5, 20, 10, 4
-# A p-value gets the library's 499 permutations; where only a null's centre is wanted, fewer will do.
-FEW_PERMUTATIONS = 49
+# For a p-value; for the shape of a null; for its centre.
+PERMUTATIONS, SOME_PERMUTATIONS, FEW_PERMUTATIONS = 499, 99, 49
 CHANCE, METRIC = 0.5, "Balanced accuracy"
 SIDES = ("Random split", "Subject-wise split")
 AT_RANDOM = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
@@ -159,7 +159,7 @@ def meaningless_labels(report: Report, eegmat: Features) -> None:
             X,
             windows["label"],
             cv=scored.splits[:FOLDS],
-            n_permutations=2 * FEW_PERMUTATIONS + 1,
+            n_permutations=SOME_PERMUTATIONS,
         )
         report.value(f"eegmat.equal.{key}", scored.pooled(), ".2f")
         report.value(f"eegmat.swapped.{key}", swapped.null_mean, ".2f")
@@ -280,25 +280,27 @@ def the_trials(report: Report, imagery: Features) -> None:
 def motor_imagery(report: Report, imagery: Features) -> dict[str, GroupGap]:
     windows = imagery.windows
     attempts = {
-        "csp": ("CSP", csp_classifier(), imagery.covariances, CSP_PARTITIONS),
-        "imagery": ("Band power", classifier(), imagery.power, PARTITIONS),
+        "csp": ("CSP", csp_classifier(), imagery.covariances, CSP_PARTITIONS, SOME_PERMUTATIONS),
+        "imagery": ("Band power", classifier(), imagery.power, PARTITIONS, PERMUTATIONS),
     }
     gaps, views, rows, nulls = {}, {}, {}, {}
-    for key, (name, model, X, partitions) in attempts.items():
+    for key, (name, model, X, partitions, permutations) in attempts.items():
         gap = gaps[f"Imagery, {name.replace('Band', 'band')}"] = scored_twice(model, X, windows, partitions)
-        test = nulls[key] = permutation_test(model, X, windows["label"], windows["subject"], cv=FOLDS)
+        test = nulls[key] = permutation_test(
+            model, X, windows["label"], windows["subject"], cv=FOLDS, n_permutations=permutations
+        )
         report_gap(report, key, gap)
         report.value(f"{key}.null", test.null_mean, ".2f")
-        report.value(f"{key}.p_value", test.p_value, ".3f")
         sides = zip(SIDES, (gap.random, gap.grouped), strict=True)
         views[name] = {side: Contest(each.partition_scores(), test.null_scores) for side, each in sides}
-        rows[name] = (gap.random_score, gap.grouped_score, test.null_mean, test.p_value)
+        rows[name] = (gap.random_score, gap.grouped_score, test.null_mean)
     report.figure(
         "imagery", figures.against_nulls(views, "Features", METRIC, "Subject-wise, labels shuffled", CHANCE)
     )
-    columns = [*SIDES, "Shuffled labels", "p-value"]
+    columns = [*SIDES, "Shuffled labels"]
     report.table("imagery", pd.DataFrame.from_dict(rows, orient="index", columns=columns), ".3f")
 
+    report.value("imagery.p_value", nulls["imagery"].p_value, ".3f")
     null = nulls["imagery"].null_scores
     theirs = pd.read_csv(DATA / "reported-eeg-leakage.csv", index_col="key").loc["imagery.null", "reported"]
     report.value("reported.imagery.null", theirs, ".3f")

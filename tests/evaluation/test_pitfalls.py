@@ -57,6 +57,15 @@ def test_one_label_per_group_is_permuted_between_groups():
     assert test.p_value < 0.05
 
 
+def test_one_group_with_two_labels_does_not_pin_the_others():
+    groups = np.repeat(np.arange(16), 5)
+    labels = np.where(np.arange(80) == 0, 1, groups % 2)
+    X = (groups % 2)[:, None] + 0.05 * noise(80, 1)
+    test = permutation_test(GaussianNB(), X, labels, groups, n_permutations=49)
+    assert (test.unit, test.n_rows) == ("groups", 80)
+    assert test.p_value < 0.05
+
+
 def test_the_unit_is_chosen_from_the_data():
     groups, blocks = np.repeat(np.arange(6), 8), np.tile(np.repeat([0, 1], 4), 6)
 

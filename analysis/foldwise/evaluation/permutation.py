@@ -92,7 +92,7 @@ def permutation_test(
 ) -> PermutationTest:
     """Refit `model` on permuted labels, permuting the unit that carries the label.
 
-    That is whole groups if each has one label; else blocks (such as recordings) within their group if
+    That is whole groups if most have one label; else blocks (such as recordings) within their group if
     each has one label; else rows within their block or group; else rows. Blocks without groups act as groups.
     By default there are 5 shuffled folds that keep groups whole. A splitter that mixes groups is allowed
     here: its null shows how much the leak alone can score. Where a block's length betrays its label, blocks

@@ -26,11 +26,16 @@ class Relabelling:
         everything = np.zeros_like(rows)
         if data.groups is None:
             return cls._of("rows", rows, everything)
-        if _one_label_each(data.truth, data.groups):
-            return cls._of("groups", data.groups, everything)
-        if blocks is not None and _one_label_each(data.truth, blocks):
-            return cls._of("blocks within groups", blocks, data.groups)
-        return cls._of("rows within groups", rows, data.groups if blocks is None else blocks)
+        name: Unit = "rows within groups"
+        units, strata = rows, data.groups if blocks is None else blocks
+        if blocks is not None and _in_one_label_unit(data.truth, blocks).all():
+            name, units, strata = "blocks within groups", blocks, data.groups
+        whole = _in_one_label_unit(data.truth, data.groups)
+        if whole.mean() > 0.5 and np.ptp(data.truth[whole]):
+            # One patient who changes diagnosis must not pin every other patient's label in place.
+            name, strata = "groups", np.where(whole, -1, strata)
+            units = np.unique(np.where(whole, data.groups, len(data) + units), return_inverse=True)[1]
+        return cls._of(name, units, strata)
 
     @classmethod
     def _of(cls, name: Unit, units: Array, strata: Array) -> Self:
@@ -81,5 +86,7 @@ def equal_length_rows(blocks: Any, groups: Any = None) -> Array:
     return (block.groupby(block).cumcount() < shortest).to_numpy()
 
 
-def _one_label_each(truth: Array, units: Array) -> bool:
-    return bool((truth[np.unique(units, return_index=True)[1]][units] == truth).all())
+def _in_one_label_unit(truth: Array, units: Array) -> Array:
+    """A mask of the rows whose unit has a single label."""
+    differs = truth[np.unique(units, return_index=True)[1]][units] != truth
+    return np.bincount(units, differs)[units] == 0
