@@ -8,4 +8,12 @@ TABLES = {
     "commands": [*commands.AUDITS, *commands.AUTHORING, *site.COMMANDS],
 }
 # Each takes about a minute or more, so they run only by name or with --all.
-LONGEST = ("permutation-4999", "recordings-720", "audit-wide", "audit-long", "render-cold", "render-20-posts")
+LONGEST = (
+    "permutation-4999",
+    "recordings-720",
+    "audit-wide",
+    "audit-long",
+    "render-cold",
+    "render-20-versions",
+    "render-20-posts",
+)

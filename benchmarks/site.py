@@ -15,6 +15,11 @@ from time import perf_counter
 from benchmarks.case import ROOT, Case, Peer, Timed
 from benchmarks.commands import run
 from benchmarks.usual_site import on_jupyter, without_hooks
+from foldwise.publishing import studies
+from foldwise.publishing.prose import Prose
+from foldwise.publishing.site import Post
+from foldwise.publishing.snapshots import provenance_of, snapshot_of
+from foldwise.publishing.versions import store
 
 POST = "posts/cross-validation"
 _NOT_COPIED = shutil.ignore_patterns(
@@ -138,6 +143,37 @@ def _rendered_on_jupyter(site: Path) -> None:
     render(site)
 
 
+def _hooks(site: Path) -> Timed:
+    """Both hooks, on the pages as Quarto hands them over."""
+    pages = [page.relative_to(site) for page in site.glob("**/index.qmd")]
+    outputs = [Path("_site") / page.with_suffix(".html") for page in pages]
+    for side, paths in (("INPUT", pages), ("OUTPUT", outputs)):
+        os.environ[f"QUARTO_PROJECT_{side}_FILES"] = "\n".join(map(str, paths))
+    for output in outputs:
+        _append(site / output, '<div data-foldwise-slot="top"></div>')
+    started = perf_counter()
+    for when in ("before", "after"):
+        run(site, "foldwise", "hook", when)
+    return Timed(perf_counter() - started, None)
+
+
+@cache
+def _with_versions(count: int, site: Path) -> Path:
+    """Give the first post `count` versions, each with its own text, and the second post none."""
+    for folder in site.glob("posts/*/versions"):
+        shutil.rmtree(folder)
+    post = Post(site, POST)
+    report = studies.current(post)
+    provenance = {"commit": None} | provenance_of(post, report["inputs"])
+    for number in range(1, count + 1):
+        _append(post.page, _new_word())
+        snapshot = snapshot_of(post, Prose.read(post.page, site), report["results"])
+        about = {"version": number, "date": "2020-01-01", "message": "A word", "provenance": provenance}
+        store(post.versions / f"v{number}", snapshot, about)
+    render(site)
+    return site
+
+
 def _no_hooks(post: str) -> Peer:
     return Peer(
         "Quarto with no hooks",
@@ -182,8 +218,23 @@ COMMANDS = [
         "`quarto render`, empty cache",
         _fresh,
         render,
-        most_seconds=90,
+        most_seconds=60,
         rounds=1,
+        is_command=True,
+    ),
+    Case(
+        "render-hooks", "Both hooks, full cache", _SITE, _hooks, most_seconds=0.3, rounds=5, is_command=True
+    ),
+    Case(
+        "render-20-versions",
+        "`quarto render`, full cache, 20 versions",
+        _SITE,
+        lambda site: Timed(render(_with_versions(20, site)), 0),
+        (
+            Peer(
+                "the same with none", lambda site, _: Timed(render(_with_versions(0, site)), 0), 1 / 1.5, (1,)
+            ),
+        ),
         is_command=True,
     ),
     Case(

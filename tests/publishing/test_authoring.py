@@ -43,7 +43,7 @@ def test_posts_of_every_kind_live_side_by_side(site, visitor):
     report.table("labels", pd.DataFrame({{text: [text]}}))
     report.figure("heat", px.imshow([[1, 2], [3, 4]]))
     report.figure("tree", px.treemap(names=["a", "b"], parents=["", "a"]))
-    frame = pd.DataFrame({text: heights, "y": heights, "kind": text})
+    frame = pd.DataFrame({{text: heights, "y": heights, "kind": text}})
     report.figure("named", figures.scatter(frame[text], frame["y"], frame["kind"]))
     report.figure("unused", px.bar(y=[1]))""",
     )
@@ -88,6 +88,20 @@ def test_posts_of_every_kind_live_side_by_side(site, visitor):
     assert named.locator(".legendtext").text_content() == HOSTILE
     assert page.locator("main img").count() == 0
     assert visitor.faults == []
+
+
+def test_a_sidebar_shows_each_posts_own_value_or_asks_whose_it_is(site):
+    site.replace("_quarto.yml", "  search: true", "  sidebar:\n    contents: auto")
+    site.write("posts/twin/index.qmd", '---\ntitle: "Twins: {{< val people >}}"\ndate: 2020-01-01\n---\n')
+    site.write("analysis/twin.py", "def study(report):\n    report.value('people', 2)\n")
+    assert f"{PAGE}:2: The sidebar cannot tell" in site.foldwise("hook", "before", fails=True)
+    site.replace(PAGE, "val people", "val people post=heights")
+    site.replace("posts/twin/index.qmd", "val people", "val people post=twin")
+    site.foldwise("release", "twin", "-m", "First")
+    site.render()
+    assert "Twins: 2" in site.text("posts/heights/index.html")
+    assert "Heights of 3 people" in site.text("posts/twin/index.html")
+    assert "Twins: 2. Version 1" in site.text("posts/twin/v1/index.html")
 
 
 def test_init_and_new_never_overwrite(site):

@@ -48,6 +48,8 @@ def test_a_typed_number_is_found(text, numbers):
         "As shown [@nadeau2003, pp. 12-14; @li2021] in @fig-2.",
         "`k=10` and\n\n```python\nx = 0.5\n```\n\nText.\n\n    indented = 4\n",
         "A [95%]{.lit} interval of {{< val p95 >}} and {{< val fold.1.r2 >}}.",
+        "On 3 March 2024 or March 3, 2024, in 2019–20, the 19th century (Smith 2020, p. 12).",
+        "With scikit-learn 1.5 and arXiv:2101.00001.",
         "1. First\n2. Second",
         "See <https://a.example/3> or doi:10.1023/A:1024068626366. <!-- 12 --> &#8212;",
         "$\\frac{1}{n - 1} x^2$",

@@ -66,6 +66,14 @@ def test_any_pandas_table_is_flattened_with_its_labels():
     assert table["text"][1:] == [["a", "2020-01-02", "2", "1"], ["b", "2020-01-01", "–", "0"]]
 
 
+def test_numbers_in_an_index_are_shown_unless_they_only_count_rows():
+    report = Report()
+    report.table("years", pd.Series([3, 4], index=[2020, 2021]))
+    report.table("sorted", pd.DataFrame({"x": [4, 3]}).sort_values("x"))
+    assert report.results["tables"]["years"]["text"] == [["2020", "3"], ["2021", "4"]]
+    assert report.results["tables"]["sorted"]["text"] == [["3"], ["4"]]
+
+
 def test_a_figures_csv_holds_what_it_draws_and_no_formula():
     report = Report()
     report.figure("f", go.Figure(go.Bar(x=["=1+1", "@b"], y=np.array([-1.5, 2]), name="+s")))

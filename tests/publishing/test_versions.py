@@ -159,6 +159,21 @@ def test_a_release_records_its_commit_and_checksums(site):
     assert "analysis/arithmetic.py" in made["code"]
 
 
+@pytest.mark.parametrize(
+    ("markdown", "path"),
+    [
+        ("![A](<my pic.png>)", "my pic.png"),
+        ("![A](my pic.png)", "my pic.png"),
+        ('![A](pic(1).png "A title")', "pic(1).png"),
+        ('<img src="my pic.png">', "my pic.png"),
+        ("[A](../b/index.qmd#top) and [B](https://site.example)", "../b/index.qmd"),
+        ("[label]: notes.txt 'Title'", "notes.txt"),
+    ],
+)
+def test_each_way_to_name_a_file_is_found_so_that_it_is_frozen(markdown, path):
+    assert [link[1] for link in Prose.of(markdown, "page").local_links()] == [path]
+
+
 def snapshot(number, spec=".3f"):
     report = Report()
     report.value("x", number, spec)

@@ -1,5 +1,6 @@
 """Runs the items of a job here or on joblib's workers, whichever will finish first; or on a cluster."""
 
+import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
@@ -59,11 +60,19 @@ def run(job: Job[Result], count: int, n_jobs: int | None, label: str) -> list[Re
     )
     results: list[Result] = []
     # Closing is what stops the workers when an interrupt arrives between two batches.
-    with closing(batches), tqdm(total=count, desc=label, delay=1, mininterval=0.5, leave=False) as progress:
+    with closing(batches), _progress(count, label) as progress:
         for batch in batches:
             results += batch
             progress.update(len(batch))
     return results
+
+
+def _progress(count: int, label: str) -> Any:
+    """A bar in a terminal or notebook; in a log, a line now and then."""
+    if sys.stderr.isatty() or "ipykernel" in sys.modules:
+        return tqdm(total=count, desc=label, delay=1, mininterval=0.5, leave=False)
+    line = "{desc}: {n_fmt} of {total_fmt}\n"
+    return tqdm(total=count, desc=label, delay=2, mininterval=2, leave=False, bar_format=line)
 
 
 def run_batch(job: Job[Result], items: range, config: dict[str, Any]) -> list[Result]:

@@ -21,7 +21,7 @@ def feature_map(X: Any, colourings: Mapping[str, Any]) -> Exhibit:
     for option, values in colourings.items():
         kinds = data.groupby(np.asarray(values), sort=False)
         few = kinds.ngroups <= 3
-        colours = (theme.BLUE, theme.ORANGE, theme.GREEN) if few else theme.SERIES
+        colours = theme.DISTINCT if few else theme.SERIES
         for index, (name, rows) in enumerate(kinds):
             symbol = theme.SYMBOLS[(index if few else index // len(colours)) % len(theme.SYMBOLS)]
             traces.append(

@@ -14,7 +14,9 @@ SHADE = "rgba(141,151,165,0.16)"
 
 TEST, TRAIN = ORANGE, PALE
 LEAKY, HONEST = ORANGE, BLUE
+# In pairs, dark then light, for categories that nest.
 SERIES = (BLUE, SKY, ORANGE, YELLOW, GREEN, PURPLE, INK)
+DISTINCT = (BLUE, ORANGE, GREEN, PURPLE, YELLOW, SKY)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star")
 
 # What each colour becomes on a dark page.

@@ -25,7 +25,7 @@ Problem = tuple[int, str]
 def problems(
     prose: Prose, own: Json | None, others: Callable[[], dict[str, Json]], *, numbers: bool
 ) -> list[str]:
-    """`own` holds the results of the page's study, if it has one; `others` gives every post's, by slug."""
+    """`own` is the results of the page's study, if any; `others` gives those that it may name, by slug."""
     found = [*_malformed(prose), *_claims(prose, own)]
     ours = [code for code in prose.shortcodes if code.name in SHORTCODES]
     found += [(code.start, text) for code in ours if (text := _unanswered(code, own, others))]
@@ -49,11 +49,8 @@ def _unanswered(code: Shortcode, own: Json | None, others: Callable[[], dict[str
             f"This shortcode takes one key, as in {{{{< {code.name} KEY >}}}}. Formats are set in the study."
         )
     if slug := code.options.get("post"):
-        if own is not None or code.name != "val":
-            return (
-                "post= serves only `val`, on a page with no study: a version must stand alone. "
-                "Compute it here."
-            )
+        if code.name != "val" or (own is not None and slug not in others()):
+            return "Only `val` on a page with no study may name another post, since a version stands alone."
         if slug not in others():
             return f"No post with a study is named '{slug}'. {did_you_mean(slug, others())}"
         own = others()[slug]
@@ -63,10 +60,7 @@ def _unanswered(code: Shortcode, own: Json | None, others: Callable[[], dict[str
 def _unknown(kind: str, key: str, results: Json | None) -> str | None:
     maker = _MAKERS[kind]
     if results is None:
-        return (
-            f"No study made the {maker} '{key}': this page has none. "
-            "posts/my-post/ needs analysis/my_post.py."
-        )
+        return f"No study made the {maker} '{key}': this page has none. To borrow a value, add post=SLUG."
     if key in results[kind]:
         return None
     remedy = f'Or make it with report.{maker}("{key}", ...).'

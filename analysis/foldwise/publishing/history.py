@@ -42,7 +42,9 @@ def slots_of(
 def title_of(version: Version) -> str:
     values = version.snapshot.results["values"]
     title = str(version.prose.metadata.get("title", "Untitled"))
-    title = SHORTCODE.sub(lambda code: values.get(code["rest"].strip(), {}).get("text", ""), title)
+    title = SHORTCODE.sub(
+        lambda code: values.get(code["rest"].strip().partition(" ")[0], {}).get("text", ""), title
+    )
     return title.replace("]{.lit}", "").replace("[", "") if "{.lit}" in title else title
 
 

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from foldwise.errors import FoldwiseError
 from foldwise.publishing import plotly_js, preview, studies
-from foldwise.publishing.checks import problems
+from foldwise.publishing.checks import SHORTCODES, problems
 from foldwise.publishing.extension_files import install_extension
 from foldwise.publishing.leftovers import leftovers
 from foldwise.publishing.preparing import prepare, write_inserts
 from foldwise.publishing.prose import Prose
-from foldwise.publishing.site import Post, cache_of, posts_of
-from foldwise.publishing.storage import Json, files_in, read_cached, write
+from foldwise.publishing.site import Post, cache_of, posts_of, shown
+from foldwise.publishing.storage import Json, compact_json, files_in, read_cached, write, write_if_changed
+from foldwise.publishing.titles import shared_values
 from foldwise.publishing.versions import versions_of
 
 _SLOT = re.compile(r'<div data-foldwise-slot="(\w+)">\s*</div>')
@@ -23,24 +24,28 @@ _SLOT = re.compile(r'<div data-foldwise-slot="(\w+)">\s*</div>')
 
 def before_render(root: Path) -> None:
     install_extension(root)
+    (cache_of(root) / "inserts").mkdir(parents=True, exist_ok=True)
     previewing = preview.begin(root)
     posts, found = posts_of(root), []
     for outdated in set(files_in(cache_of(root) / "inserts")) - {post.cache("inserts") for post in posts}:
         if outdated.suffix == ".json":
             outdated.unlink(missing_ok=True)
-    ready = []
+    ready = {}
     for post in posts:
         try:
             if not previewing and _is_hidden_draft(post):
                 write_inserts(post, {"skipped": True})
                 continue
-            prepare(post)
-            ready.append(post)
+            ready[post] = prepare(post)
         except FoldwiseError as error:
             found.append(str(error))
             write_inserts(post, {"skipped": True, "error": str(error)})
+    shared, ambiguous = shared_values(ready, root)
+    # Under preview, a broken post must not stop the pages that list it.
+    titles = {"values": shared, "lenient": previewing}
+    write_if_changed(cache_of(root) / "titles.json", compact_json(titles).encode())
     if not found:
-        found = _problems_of_other_pages(root, posts, ready)
+        found = ambiguous + _problems_of_other_pages(root, posts, list(ready))
     _report(found, previewing)
 
 
@@ -108,11 +113,16 @@ def _problems_of_other_pages(root: Path, posts: list[Post], ready: list[Post]) -
         return {post.slug: studies.current(post)["results"] for post in ready if post.is_computed}
 
     pages = {page for page in _listed(root, "INPUT") if page.suffix in (".qmd", ".md")}
-    return [
-        problem
-        for page in sorted(pages - {post.page for post in posts if post.is_computed})
-        for problem in problems(Prose.read(page, root), None, results, numbers=page == root / "index.qmd")
-    ]
+    found = []
+    for page in sorted(pages - {post.page for post in posts if post.is_computed}):
+        prose = Prose.read(page, root)
+        asking = [code for code in prose.shortcodes if code.name in SHORTCODES and "post" not in code.options]
+        if asking and page.name == "index.qmd" and page.parent.parent == root / "posts":
+            study = shown(Post(root, shown(page.parent, root)).study, root)
+            found.append(f"{prose.place(asking[0].start)}: No study made this: there is no {study}. Add it.")
+        else:
+            found += problems(prose, None, results, numbers=page == root / "index.qmd")
+    return found
 
 
 def _is_hidden_draft(post: Post) -> bool:

@@ -1,7 +1,7 @@
 """Keeps the engine's results on disk, keyed on estimator, data, splits and all the code involved."""
 
 import ast
-import io
+import hashlib
 import pickle
 import sys
 import time
@@ -59,30 +59,31 @@ class DiskMemo:
 
     def _key(self, job: Any) -> str | None:
         """None for a job that cannot be fingerprinted, such as one with a lambda: it is always computed."""
-        import joblib
-
         try:
-            census = _Census()
-            census.dump(job)
-            own, foreign = _with_imports(census.modules)
-            code = [(module_file(name), _constants(name)) for name in sorted(own)]
-            if any(path is None for path, _ in code):
-                return None
-            sources = [(files_digest([path]), constants) for path, constants in code if path]
-            versions = libraries_of([*_NUMERICAL, *foreign])
-            return joblib.hash(
-                (job, _engine_code(), versions, sources, self.data_read() if own else None), "sha1"
-            )
-        except (pickle.PicklingError, AttributeError, TypeError, OSError):
+            hasher = _Hasher()
+            hasher.dump(job)
+            own, foreign = _with_imports(hasher.modules)
+            hasher.dump((_engine_code(), libraries_of([*_NUMERICAL, *foreign])))
+            for name in sorted(own):
+                if (path := module_file(name)) is None:
+                    return None
+                hasher.dump((path.read_bytes(), _constants(name), self.data_read()))
+        except (pickle.PicklingError, AttributeError, TypeError, ValueError, RecursionError, OSError):
             return None
+        return hasher.checksum.hexdigest()
 
 
-class _Census(pickle.Pickler):
-    """Finds the modules whose classes and functions a job holds."""
+class _Hasher(pickle.Pickler):
+    """A checksum of all that is dumped, and the modules of the classes and functions in it."""
 
     def __init__(self) -> None:
-        super().__init__(io.BytesIO(), protocol=5, buffer_callback=lambda _: None)
+        self.checksum = hashlib.sha256()
         self.modules: set[str] = set()
+        super().__init__(self, protocol=5)
+        self.fast = True  # equal objects then give equal bytes, whether or not they are shared
+
+    def write(self, content: Any) -> None:
+        self.checksum.update(content.raw() if isinstance(content, pickle.PickleBuffer) else content)
 
     def reducer_override(self, item: Any) -> Any:
         if isinstance(item, type | FunctionType):

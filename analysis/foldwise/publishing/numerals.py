@@ -21,6 +21,7 @@ _UNITS = (
     "%|(?:[km]?g|[cm]?m|cm³|m?s|k?Hz|[kMG]B|grams|rows|people|persons|adults|subjects|patients|samples|splits|"
     "folds|windows|trials|trees|times|permutations|repeats|features|columns|seconds|points)\\b"
 )
+_MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
 _NOT_PROSE = [
     re.compile(pattern, re.M | re.S)
     for pattern in (
@@ -34,10 +35,13 @@ _NOT_PROSE = [
         r"^[ \t>]*\(?\d{1,2}[.)][ \t]",  # list markers
         r"(?<=[^\W\d])[\^~]\d[\^~]",  # R^2^, CO~2~
         r"\b(?:1[6-9]|20)\d\d-\d\d-\d\d\b",
+        rf"\b[0-3]?\d(?:st|nd|rd|th)? (?:{_MONTHS})\b|\b(?:{_MONTHS}) [0-3]?\d(?:st|nd|rd|th)?\b(?![.]\d|%)",
+        r"\b(?:1[89]|20)\d\d[–/-]\d\d\b(?!\.\d)|\b\d\d?(?:st|nd|rd|th)[ -]century",
+        r"\bpp?\.[ \u00a0]?\d+(?:[–-]\d+)?\b(?!\.\d)|\barXiv:\S+",
         r"\b[123]-?D\b",
         r"\b[A-Z][A-Z\d]+-\d+\b(?!\.\d)",  # SHA-256
         r"(?<![\w.])v\d+(?:\.\d+)+",
-        r"\b(?:[Vv]ersion|Python|Quarto) \d+(?:\.\d+)+",
+        r"\b(?i:version|python|quarto|scikit-learn|pandas|numpy|scipy|plotly|mne) \d+(?:\.\d+)+",
         r"\b(?:Section|Figure|Table|Equation) \d+(?:\.\d+)+",
         rf"\b(?i:{_NAMED})[ \u00a0\n]\d+\b(?![.,]\d|\s?(?:{_UNITS}))",
         r"\b(?:Experiment|Figure|Table|Section|Part|Post)s \d+(?:(?:, | and | to |[–-])\d+)+\b(?!\.\d)",

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from plotly.basedatatypes import BaseFigure
+from plotly.colors import qualitative
 from plotly.utils import PlotlyJSONEncoder
 
 from foldwise.errors import FoldwiseError
 from foldwise.figures.exhibit import Exhibit
-from foldwise.figures.theme import DARK
+from foldwise.figures.theme import DARK, DISTINCT
 from foldwise.publishing.storage import Json
 from foldwise.publishing.tables import table_csv
 
@@ -40,6 +41,10 @@ def figure_record(figure: Any, alt: str | None, data: Any, gaps: bool, where: st
         spec["narrow"] = figure.narrow
     spec = _plain(spec, None if gaps else where)
     written = json.dumps(spec)
+    # plotly.express writes its default colours into each trace, where no template can reach them.
+    for default, ours in zip(qualitative.Plotly, DISTINCT, strict=False):
+        written = written.replace(f'"{default.lower()}"', f'"{ours}"').replace(f'"{default}"', f'"{ours}"')
+    spec = json.loads(written)
     spec["dark"] = {light: dark for light, dark in DARK.items() if light in written}
     data = next((table for table in (data, figure.data) if table is not None), None)
     return {

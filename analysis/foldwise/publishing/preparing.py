@@ -15,10 +15,11 @@ from foldwise.publishing.storage import (
     write_cached,
     write_if_changed,
 )
+from foldwise.publishing.titles import front_keys
 from foldwise.publishing.versions import Snapshot, Version, versions_of
 
 
-def prepare(post: Post) -> None:
+def prepare(post: Post) -> Json:
     prose = Prose.read(post.page, post.root) if post.page.is_file() else None
     versions = versions_of(post)
     report = studies.current(post) if post.is_computed else None
@@ -35,6 +36,7 @@ def prepare(post: Post) -> None:
         entry = _prepared(post, prose, report, versions) | {"key": key}
         write_cached(post.cache("pages"), entry)
     write_inserts(post, entry["inserts"])
+    return entry
 
 
 def write_inserts(post: Post, inserts: Json) -> None:
@@ -45,7 +47,7 @@ def checked_snapshot(post: Post, prose: Prose, results: Json) -> Snapshot:
     from foldwise.publishing.checks import problems
     from foldwise.publishing.snapshots import snapshot_of
 
-    found = problems(prose, results, dict, numbers=True)
+    found = problems(prose, results, lambda: {post.slug: results}, numbers=True)
     has_thumbnail = "thumbnail" in results or (post.folder / "thumbnail.svg").exists()
     if prose.metadata.get("image") == "thumbnail.svg" and not has_thumbnail:
         remedy = "Call report.thumbnail(svg) in the study, or remove this line."
@@ -69,6 +71,7 @@ def _prepared(post: Post, prose: Prose | None, report: Json | None, versions: li
     if prose and report:
         working = checked_snapshot(post, prose, report["results"])
         entry = presented(working.results, post.name, post.root)
+        entry["front"] = front_keys(prose)
         entry["attached"] = {
             shown(path, post.root): file_digest(path) for path in attached_files(post, prose).values()
         }

@@ -20,10 +20,7 @@ def presented(results: Json, name: str, root: Path) -> Json:
             key: {"text": each["text"], "exact": _exact(each["value"]), "source": each["source"]}
             for key, each in results["values"].items()
         },
-        "tables": {
-            key: render("table.html", key=key, exact=_exact, **table)
-            for key, table in results["tables"].items()
-        },
+        "tables": {key: _table_html(key, table) for key, table in results["tables"].items()},
         "figures": {
             key: render("figure.html", key=key, plotly=script, **figure)
             for key, figure in results["figures"].items()
@@ -40,6 +37,14 @@ def presented(results: Json, name: str, root: Path) -> Json:
     if "thumbnail" in results:
         files["thumbnail.svg"] = results["thumbnail"]
     return {"inserts": inserts, "files": files, "bundle": bundle}
+
+
+def _table_html(key: str, table: Json) -> str:
+    numeric = [
+        column >= table["labels"] and any(_exact(row[column]) for row in table["rows"])
+        for column in range(len(table["columns"]))
+    ]
+    return render("table.html", key=key, exact=_exact, numeric=numeric, **table)
 
 
 def _public(results: Json) -> Json:

@@ -20,7 +20,10 @@ MATH = re.compile(r"\$\$.+?\$\$|(?<![\\$])\$(?=\S)(?:\\.|[^$\n\\])+?(?<=\S)\$(?!
 SHORTCODE = re.compile(r"(?<!\{)\{\{<\s*(?P<name>[\w-]+)(?P<rest>(?:(?!\{\{<|\n\s*\n).)*?)\s*>\}\}", re.S)
 _INCLUDE = re.compile(r"""\s*\{\{<\s*include\s+["']?(.+?)["']?\s*>\}\}\s*""")
 _LINK = re.compile(
-    r"""(?:\]\(<?|\b(?:src|href)=["']|^ {0,3}\[[^^\]\n][^\]\n]*\]:[ \t]+)([^\s)>"'#?]+)""", re.M
+    r"""(?:\]\(\s*<?|\b(?:src|href|poster)=["']|^ {0,3}\[[^^\]\n][^\]\n]*\]:[ \t]+<?)"""
+    # A path runs to its closing mark; without one it may hold spaces, but no title.
+    r"""((?<=[<"'])[^>"'#?\n]+|(?:[^\s()>"#?]|\([^()\n]*\)|[ ]+(?=[^\s"'()]))+)""",
+    re.M,
 )
 
 

@@ -75,13 +75,18 @@ def _rows(frame: pd.DataFrame) -> Iterable[tuple[Any, ...]]:
 
 
 def _flat(table: Any, where: str) -> tuple[pd.DataFrame, int]:
+    if not isinstance(table, pd.DataFrame | pd.Series):
+        raise FoldwiseError(f"{where} is a {type(table).__name__}. Pass a pandas DataFrame or Series.")
+    # pandas' own row count says nothing, even once a frame is sorted. Other numbers may be years or classes.
+    index = table.index
+    is_sorted_frame = table.ndim == 2 and pd.api.types.is_integer_dtype(index)
+    counts_rows = index.names == [None] and (index.sort_values() if is_sorted_frame else index).equals(
+        pd.RangeIndex(len(index))
+    )
     if isinstance(table, pd.Series):
         table = table.to_frame(name="value" if table.name is None else table.name)
-    if not isinstance(table, pd.DataFrame):
-        raise FoldwiseError(f"{where} is a {type(table).__name__}. Pass a pandas DataFrame or Series.")
     names = [_name(column) for column in table.columns]
-    # An unnamed index of whole numbers is pandas' own row count, even after a sort or a filter.
-    if table.index.names == [None] and pd.api.types.is_integer_dtype(table.index):
+    if counts_rows:
         return table.set_axis(names, axis=1), 0
     labels = pd.DataFrame(
         {level: table.index.get_level_values(level) for level in range(table.index.nlevels)}

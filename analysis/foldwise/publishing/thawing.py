@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from foldwise.publishing.presentation import presented
+from foldwise.publishing.prose import SHORTCODE
 from foldwise.publishing.site import Post
 from foldwise.publishing.snapshots import CITATION_FIELDS, as_list
 from foldwise.publishing.storage import Json, compact_json, write
@@ -22,7 +23,9 @@ def lay_out_site(root: Path, settings: list[Path], site: Path) -> None:
     config = yaml.safe_load((root / "_quarto.yml").read_text(encoding="utf-8"))
     config["project"] = {"type": "website", "render": ["**/index.qmd"]}
     website = config.get("website", {})
-    config["website"] = _linked_to_html({key: value for key, value in website.items() if key != "drafts"})
+    config["website"] = _linked_to_html(
+        {key: value for key, value in website.items() if key not in ("drafts", "sidebar")}
+    )
     write(site / "_quarto.yml", yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
 
 
@@ -42,7 +45,9 @@ def lay_out_page(site: Path, post: Post, name: str, version: Version | None) -> 
             stored for stored in version.manifest["attachments"].values() if stored in body
         ]
     front = yaml.safe_dump(_UNLISTED | metadata | {"search": False}, allow_unicode=True, width=10_000)
-    write(page.page, f"---\n{front}---\n{body}")
+    # A post may name itself in a shortcode; here that means this version, not the live post.
+    text = SHORTCODE.sub(lambda code: re.sub(r"\s+post=[^\s>]+", "", code[0]), f"---\n{front}---\n{body}")
+    write(page.page, text)
     write(page.cache("inserts"), compact_json(shown.pop("inserts")))
     return shown
 

@@ -29,13 +29,14 @@
       gridcolor: colour("grid"), linecolor: colour("rule"), zerolinecolor: colour("rule"),
       automargin: true, title: { standoff: 8, font: { size: 13 } },
     };
+    const viridis = [{ colorscale: "Viridis" }];
     return {
+      data: { heatmap: viridis, contour: viridis, histogram2d: viridis, surface: viridis },
       layout: {
         font: { family: style.fontFamily, size: 13, color: colour("ink") },
         paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
         colorway: colour("series").split(/,\s*/),
         margin: { l: 12, r: 16, t: 12, b: 12 },
-        title: { automargin: true, yref: "paper" },
         xaxis: axis, yaxis: axis, polar: { bgcolor: "rgba(0,0,0,0)" },
         annotationdefaults: { bgcolor: colour("paper") },
         hoverlabel: { bgcolor: colour("paper"), font: { color: colour("ink") } },
@@ -52,6 +53,7 @@
     if (figure.width < NARROW) for (const change of Object.entries(narrow ?? {})) assign(state, ...change);
     const swap = document.body.classList.contains("quarto-dark") && !printing ? dark : {};
     state = JSON.parse(JSON.stringify(state), (_, value) => (Object.hasOwn(swap, typeof value === "string" && value) ? swap[value] : value));
+    delete state.layout.title; // the page shows it
     const ours = state.layout.dragmode === false;
     Object.assign(state.layout, { template: template(figure.plot), width: figure.width, height: state.layout.height ?? 380 });
     if (!ours) Object.assign(state.layout.template.layout.margin, { l: 40, r: 40, t: 40, b: 40 });

@@ -11,6 +11,11 @@ function M.of(folder)
   return loaded[folder] or nil
 end
 
+-- Values of other posts' titles, for sidebars and listings.
+function M.titles()
+  return M.of("../titles") or {}
+end
+
 function M.own()
   local page = pandoc.path.make_relative(quarto.doc.input_file, quarto.project.directory)
   return pandoc.path.filename(page) == "index.qmd" and M.of(pandoc.path.directory(page)) or nil

@@ -7,13 +7,14 @@ local function find(kind, args, kwargs)
   if slug ~= "" then page = inserts.of("posts/" .. slug) or inserts.of(slug) end
   if page and page.skipped then return nil end
   local found = page and page[kind] and page[kind][key]
-  if not found then
+  found = found or (kind == "values" and (inserts.titles().values or {})[key])
+  if not found and not inserts.titles().lenient then
     -- error() would only log.
-    io.stderr:write(("foldwise: %s: No study made '%s' for this page. A listing of posts with values in their "
-      .. "titles or descriptions needs `template: _extensions/foldwise/listing.ejs.md`.\n"):format(quarto.doc.input_file, key))
+    io.stderr:write(("foldwise: %s: No study made '%s' for this page. If it comes from a post's title or description, "
+      .. "add post=SLUG to the shortcode there.\n"):format(quarto.doc.input_file, key))
     os.exit(1)
   end
-  return found, key, slug ~= ""
+  return found, key
 end
 
 local function block(kind)

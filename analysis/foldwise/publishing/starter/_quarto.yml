@@ -17,6 +17,8 @@ website:
       - text: RSS
         href: index.xml
 
+shortcodes:
+  - _extensions/foldwise/shortcodes.lua
 filters:
   - _extensions/foldwise/page.lua
 
