@@ -6,6 +6,7 @@ import pytest
 from sklearn import datasets
 
 from auditing.simulated import dataset, independent, people
+from foldwise.auditing.prefixes import group_code
 from foldwise.errors import FoldwiseError
 
 PERSON = np.repeat(np.arange(20), 10)
@@ -147,3 +148,26 @@ def test_a_few_named_subjects_are_still_subjects():
     assert dataset(independent().assign(subject=["ash", "elm", "oak", "yew"] * 50)).group.levels == 4
     with pytest.raises(FoldwiseError, match="'subject' has too few groups"):
         dataset(independent().assign(subject=["ash", "elm"] * 100))
+
+
+def test_a_subject_at_the_start_of_a_file_name_becomes_the_group():
+    names = [f"phon_R01_S{person:02}_take{row}.wav" for row, person in enumerate(PERSON)]
+    table = independent().assign(file=names)
+    data = dataset(table)
+    assert (data.group.name, data.group.levels) == ("first 3 parts of file", 20)
+    assert list(data.features) == list("abcd")
+    assert eval(group_code(data.group.name), {"table": table}).nunique() == 20
+    assert dataset(table.assign(file=[f"scan_{row}.png" for row in range(200)])).group is None
+
+
+def test_a_year_is_the_time_only_where_the_rows_follow_it():
+    years = 1800 + np.arange(200)
+    assert dataset(independent().assign(year=years)).time.name == "year"
+    assert dataset(independent().assign(year=np.random.default_rng(0).permutation(years))).time is None
+
+
+def test_a_code_for_missing_in_the_target_is_pointed_out():
+    table = independent().assign(y=np.random.default_rng(0).normal(size=200))
+    assert dataset(table).notes == []
+    table.loc[:2, "y"] = -999
+    assert "extreme in 3 of 200 rows" in dataset(table).notes[0]

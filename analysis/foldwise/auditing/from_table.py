@@ -8,8 +8,9 @@ from pandas.api import types
 from foldwise.auditing.dataset import MIN_ROWS, Column, Dataset, Omission, check_enough, model_columns
 from foldwise.auditing.identifiers import Identifier, Kind, find_identifiers, is_identifier_name
 from foldwise.auditing.options import Options
+from foldwise.auditing.prefixes import shared_prefix
 from foldwise.auditing.roles import guessed_roles, named_roles
-from foldwise.auditing.targets import read_target
+from foldwise.auditing.targets import extreme_values, read_target
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.table import Table
 from foldwise.inputs.table_names import name_key
@@ -28,6 +29,11 @@ def table_dataset(table: Table, options: Options) -> Dataset:
 
     others = frame.drop(columns=list(named.values()))
     identifiers = find_identifiers(others, grouped="group" in named, vouched=asked)
+    if not ("group" in named or options.get("no_group") or any(each.kind for each in identifiers.values())):
+        prefixes = (shared_prefix(frame[name]) for name in identifiers)
+        if (prefix := next((each for each in prefixes if each is not None), None)) is not None:
+            frame = frame.assign(**{str(prefix.name): prefix})
+            identifiers[str(prefix.name)] = Identifier(Kind.OCCASION, "an identifier, shared by several rows")
     guessed = guessed_roles(frame, named, identifiers, independent=options.get("no_group", False))
     if "group" in guessed:
         frame = _with_values(frame, {"group": guessed["group"]}, table, left_out)
@@ -59,7 +65,7 @@ def table_dataset(table: Table, options: Options) -> Dataset:
         block=block.within(group) if block and group else None,
         time=columns.get("time"),
         left_out=left_out,
-        notes=_notes(frame, names, identifiers, roles.get("group")),
+        notes=_notes(frame, names, identifiers, roles.get("group")) + ([] if classes else extreme_values(y)),
     )
     return check_enough(data)
 

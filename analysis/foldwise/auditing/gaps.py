@@ -55,4 +55,6 @@ class Gap:
             return "That is too uncertain to call a leak, though it does not rule one out."
         if self.size.estimate <= -MATERIAL:
             return "The careless split does not flatter the model."
+        if self.size.high >= MATERIAL:
+            return "That is no sign of a leak, though the interval leaves room for one."
         return "That is too small to matter."

@@ -13,6 +13,8 @@ from foldwise.inputs.table_names import name_key
 
 BIRTH = re.compile(r"birth|born|dob|geburt|naissance", re.IGNORECASE)
 NUMBERED_DATES = ("date", "datetime", "timestamp", "unixtime", "datum")
+# These can also be durations or seasons, so they count only where the rows follow them.
+CLOCKS = ("year", "quarter", "month", "week", "day", "hour", "period", "time", "t")
 
 
 def named_roles(table: Table, options: Options) -> dict[str, str]:
@@ -74,7 +76,11 @@ def _likely_block(
 def _likely_time(frame: pd.DataFrame) -> str | None:
     """The first date that nearly every row has. A date of birth says nothing of when a row was made."""
     for name, dtype in frame.dtypes.items():
-        numbered = types.is_numeric_dtype(dtype) and name_key(name) in NUMBERED_DATES
+        key = name_key(name)
+        in_order = key in CLOCKS and (
+            frame[name].is_monotonic_increasing or frame[name].is_monotonic_decreasing
+        )
+        numbered = types.is_numeric_dtype(dtype) and (key in NUMBERED_DATES or in_order)
         dated = numbered or (types.is_datetime64_any_dtype(dtype) and not BIRTH.search(name))
         if dated and frame[name].nunique() >= 6 and frame[name].notna().mean() >= 0.9:
             return name

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pandas.api import types
@@ -47,3 +48,15 @@ def _infer(values: pd.Series) -> tuple[Task, str]:
     if len(sizes) <= MAX_NUMBERED_CLASSES and (values % 1 == 0).all() and common:
         return "classification", "the target has a few whole values; --task regression overrides this"
     return "regression", "the target is a number with many or rare values"
+
+
+def extreme_values(y: Any) -> list[str]:
+    """A note if a handful of rows decide R², as a code for "missing" does. It quotes none of them."""
+    squares = np.sort((y - np.median(y)) ** 2)[::-1]
+    far = int((squares > 100 * np.percentile(squares, 90)).sum())
+    if not 0 < far <= 0.05 * len(y) or squares[:far].sum() < squares.sum() / 2:
+        return []
+    return [
+        f"The target is extreme in {far:,} of {len(y):,} rows, which hold most of its variance and so decide "
+        "every R² here. If those values are errors or codes for a missing value, empty their cells."
+    ]

@@ -16,19 +16,23 @@ def model_choice(bench: Bench, selection: Selection, baseline: Predictions) -> F
     rival = max((name for name in scores if name != chosen), key=scores.__getitem__, default="baseline")
     lead = Gap.between(by_model[chosen], by_model.get(rival, baseline))
     facts: dict[str, Fact] = {"chosen": chosen, "score": lead.easy, "rival": rival, "rival_score": lead.hard}
-    words = (
-        "Choose '{chosen}', which scores {score} against {rival_score} for '{rival}': a difference of {lead} "
+    useless = max(scores.values()) <= max(baseline.pooled(), bench.data.chance)
+    words = ("The rule picks" if useless else "Choose") + (
+        " '{chosen}', which scores {score} against {rival_score} for '{rival}': a difference of {lead} "
         "(95% interval {lead_low} to {lead_high}). "
     )
     if len(by_model) == 1:
         words += "It is the only model given."
     else:
         words += "It is the simplest model within one standard error of the best."
-    if useless := max(scores.values()) <= max(baseline.pooled(), bench.data.chance):
-        words += " But no model scores above chance."
+    if useless:
+        words += " But no model scores above chance, so use none."
     if (flattery := max(scores.values()) - selection.nested.pooled()) >= MATERIAL:
         facts["flattery"] = flattery
-        words += " The highest score is {flattery} above the one to report, which allows for the choosing."
+        words += (
+            " The score to report is {flattery} below the highest of these, because there each fold had to "
+            "choose its model without seeing its test rows."
+        )
     remedy = "" if bench.own else ladder.as_code(bench.models[chosen], bench.data)
     sentence = Sentence(words, facts | span("lead", lead.size))
     return Finding(CODE, "problem" if useless else "ok", sentence, lead.size, remedy)

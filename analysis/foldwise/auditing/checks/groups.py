@@ -3,8 +3,9 @@
 import numpy as np
 
 from foldwise.auditing.dataset import Dataset
-from foldwise.auditing.finding import Fact, Finding, Sentence, literal, not_applicable
+from foldwise.auditing.finding import Fact, Finding, Sentence, not_applicable
 from foldwise.auditing.gaps import GAP_WORDS, Gap
+from foldwise.auditing.prefixes import group_code
 from foldwise.evaluation.comparison import Comparison
 from foldwise.evaluation.predictions import Predictions
 
@@ -26,6 +27,9 @@ def group_leak(data: Dataset, random: Comparison, grouped: Comparison, honest: P
     if gap.is_problem != bool(leaking):
         model = max(leaking, key=lambda name: alike[name].size.estimate, default=model)
         gap, aside = alike[model], " Both scores are those of that one model."
+        if model != grouped.chosen:
+            facts["chosen_gap"] = alike[grouped.chosen].size.estimate
+            aside += " For '{chosen}', the model to choose, the gap is {chosen_gap}."
     elif model != grouped.chosen:
         facts["chosen_gap"] = alike[grouped.chosen].size.estimate
         aside = " Grouped folds choose '{chosen}' instead, whose own gap is {chosen_gap}."
@@ -39,7 +43,7 @@ def group_leak(data: Dataset, random: Comparison, grouped: Comparison, honest: P
     splitter = "StratifiedGroupKFold" if data.classifies else "GroupKFold"
     remedy = (
         f"cv = {splitter}(n_splits={min(5, data.group.levels)}, shuffle=True, random_state=0)\n"
-        f"predicted = cross_val_predict(model, X, y, groups=table[{literal(data.group.name)}], cv=cv)"
+        f"predicted = cross_val_predict(model, X, y, groups={group_code(data.group.name)}, cv=cv)"
     )
     sentence = Sentence(words, facts | {"model": model} | gap.facts)
     return Finding(CODE, "problem" if gap.is_problem else "ok", sentence, gap.size, remedy)

@@ -58,14 +58,17 @@ def _of_rows(bench: Bench) -> Array:
 def _of_groups(bench: Bench, units: Rows) -> Array:
     data = bench.data
     drawn = GroupShuffleSplit(bench.effort.splits, test_size=0.3, random_state=0).split(units, groups=units)
-    scorable = [split for split in drawn if len(np.unique(data.y[split[1]])) >= max(2, len(data.classes))]
+    # Few groups allow few different splits.
+    distinct = {test.tobytes(): (train, test) for train, test in drawn}.values()
+    scorable = [split for split in distinct if len(np.unique(data.y[split[1]])) >= max(2, len(data.classes))]
     return cross_predict(bench.linear[1], data.matrix, data.y, scorable, n_jobs=bench.n_jobs).fold_scores()
 
 
 def _remedy(scheme: Scheme) -> str:
-    if scheme.units is not None:
-        return (
-            "scores = cross_val_score(model, X, y, groups=groups, cv=GroupShuffleSplit(25, random_state=0))"
-        )
     splitter = "RepeatedKFold" if scheme.classes is None else "RepeatedStratifiedKFold"
-    return f"scores = cross_val_score(model, X, y, cv={splitter}(n_splits=5, n_repeats=5, random_state=0))"
+    cv = f"{splitter}(n_splits=5, n_repeats=5, " if scheme.units is None else "GroupShuffleSplit(25, "
+    groups = "groups=groups, " * (scheme.units is not None)
+    scoring = "r2" if scheme.classes is None else "balanced_accuracy"
+    return (
+        f'cv = {cv}random_state=0)\nscores = cross_val_score(model, X, y, {groups}cv=cv, scoring="{scoring}")'
+    )

@@ -18,7 +18,6 @@ from foldwise.auditing.finding import (
     not_applicable,
     span,
 )
-from foldwise.auditing.gaps import GAP_WORDS
 from foldwise.auditing.schemes import Scheme
 from foldwise.evaluation.predictions import Predictions, cross_predict
 
@@ -37,6 +36,8 @@ def row_order(bench: Bench, scheme: Scheme) -> Finding:
     n_units = int(units.max()) + 1
     # Few folds show best what a sorted class does, and many what a narrow fold does to R².
     n_folds = min(n_units, 3 if data.classifies else 5 if len(rows) < 200 else 10)
+    if n_units == n_folds:
+        return not_applicable(CODE, "Each group is a fold of its own, so their order cannot matter.")
     orders = [
         np.arange(n_units),
         *(np.random.RandomState(seed).permutation(n_units) for seed in range(SHUFFLES)),
@@ -60,6 +61,7 @@ def row_order(bench: Bench, scheme: Scheme) -> Finding:
     distorted = (gaps.min() > 0 or gaps.max() < 0) and abs(size.estimate) >= max(MATERIAL, 3 * gaps.std())
     lopsided = data.classifies and _lopsided(data.y[rows], folds)
     after_shuffling = _usual_score(in_order) + size.estimate
+    pooled_gap = np.mean([each.pooled() for each in shuffled]) - in_order.pooled()
     facts: dict[str, Fact] = {
         "model": name,
         "folds": n_folds,
@@ -69,17 +71,22 @@ def row_order(bench: Bench, scheme: Scheme) -> Finding:
         **span("gap", size),
     }
     words = (
-        f"With {{folds}} folds {'of whole groups ' * (scheme.units is not None)}in the order of the file, "
-        f"{{model}} scores {{in_order}}, and after shuffling {{shuffled}}: {GAP_WORDS}. "
+        f"With {{folds}} plain folds {'of whole groups ' * (scheme.units is not None)}in the "
+        "order of the file, "
+        f"{{model}} scores {{in_order}}, and after shuffling {{shuffled}}: a gap of {{gap}} "
+        "({gap_low} to {gap_high} in 95% of shuffles). "
     )
     if lopsided:
         words += "The rows are sorted by class, so unshuffled folds test other mixes than they train on."
-    elif distorted and not data.classifies and after_shuffling - in_order.pooled() < size.estimate / 2:
+    elif distorted and not data.classifies and pooled_gap < min(MATERIAL, size.estimate / 2):
         words += "The order narrows each fold, which lowers its R²; pooled over the folds it is {pooled}."
     elif distorted:
-        words += "The order is not random. If it is the order of time or of people, pass --time or --group."
+        words += (
+            "Neighbouring rows resemble each other. If they follow time or people, shuffling flatters the "
+            "score: pass --time or --group. Shuffle only if they do not."
+        )
     else:
-        words += "Shuffling changes nothing that matters or that chance cannot explain."
+        words += "That is too small to matter, or within the luck of a shuffle."
     splitter = "Stratified" * data.classifies + "Group" * (scheme.units is not None) + "KFold"
     remedy = (
         f"cv = {splitter}(n_splits={n_folds}, shuffle=True, random_state=0)\n"

@@ -38,7 +38,8 @@ def time_leak(bench: Bench, scheme: Scheme, model: str) -> Finding:
     )
     remedy = (
         f"order = table[{literal(time.name)}].argsort()\n"
-        "scores = cross_val_score(model, X.iloc[order], y.iloc[order], cv=TimeSeriesSplit(n_splits=5))"
+        "scores = cross_val_score(model, X.iloc[order], y.iloc[order], cv=TimeSeriesSplit(n_splits=5)"
+        + (', scoring="balanced_accuracy")' if bench.data.classifies else ")")
     )
     sentence = Sentence(words, {"time": time.name, "model": model} | gap.facts)
     return Finding(CODE, "problem" if gap.is_problem else "ok", sentence, gap.size, remedy)
