@@ -6,8 +6,8 @@ project:
     - index.qmd
     - methods/index.qmd
     - "posts/**/*.qmd"
-    - "posts/**/*.ipynb"
-    - "posts/**/*.md"
+    - "posts/*/index.ipynb"
+    - "posts/*/index.md"
 
 website:
   title: foldwise

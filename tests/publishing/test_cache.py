@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
 import pytest
 
 STUDY = "analysis/heights.py"
@@ -173,3 +174,23 @@ def test_a_fit_that_reads_a_file_is_not_reused_after_the_file_changes(site):
     assert site.computed()["error"] == "170"
     site.write("data/prior.txt", "9")
     assert site.computed()["error"] == "161"
+
+
+@pytest.mark.parametrize(
+    ("path", "folder"), [('"data/parts"', "data/parts"), ('f"../runs/{1}.parquet"', "../runs")]
+)
+def test_parquet_that_pandas_reads_natively_is_seen(site, path, folder):
+    file = site.root / folder / "1.parquet"
+    file.parent.mkdir()
+    site.append(STUDY, f'    import pandas\n    report.value("x", pandas.read_parquet({path})["x"].sum())')
+    for value in (1, 2):
+        pd.DataFrame({"x": [value]}).to_parquet(file)
+        assert site.computed()["x"] == str(value)
+    assert "running" not in site.foldwise("compute")
+
+
+def test_a_file_that_the_study_looks_for_is_seen_when_it_appears(site):
+    site.append(STUDY, '    report.value("extra", (Path("data") / "extra.txt").exists())')
+    assert site.computed()["extra"] == "no"
+    site.write("data/extra.txt", "")
+    assert site.computed()["extra"] == "yes"

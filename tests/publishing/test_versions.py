@@ -167,6 +167,8 @@ def test_a_release_records_its_commit_and_checksums(site):
         ('![A](pic(1).png "A title")', "pic(1).png"),
         ('<img src="my pic.png">', "my pic.png"),
         ("[A](../b/index.qmd#top) and [B](https://site.example)", "../b/index.qmd"),
+        ('{{< video clips/a.mp4 width="9" >}}', "clips/a.mp4"),
+        ("{{< video a.mp4 >}}", "a.mp4"),
         ("[label]: notes.txt 'Title'", "notes.txt"),
     ],
 )
@@ -192,3 +194,18 @@ def test_noise_is_no_change_but_a_change_that_rounding_hides_is(size, sign):
 def test_dust_around_zero_is_no_change_but_a_tiny_p_value_that_moves_is():
     assert not changes_between(snapshot(0.0), snapshot(-3e-17))
     assert changes_between(snapshot(1e-20, ".0e"), snapshot(1e-15, ".0e"))
+
+
+def test_the_history_does_not_show_what_the_page_hides():
+    page = "---\ntitle: T # {0}\n---\n{1} <!-- {0} --> [{0}]{{.content-hidden}}\n\n"
+    page += "::: {{.content-hidden}}\n::: note\n{0}\n:::\n{0}\n:::\n\n{1}"
+    first, noted, second = (
+        Snapshot(Prose.of(page.format(*words), "page"), Report().results, {})
+        for words in [("secret", "old"), ("private", "old"), ("private", "new")]
+    )
+    words = {
+        run for passage in changes_between(first, second).passages for run in passage.runs if run[0] != "same"
+    }
+    assert words == {("old", "old old"), ("new", "new new")}
+    assert "secret" not in str(changes_between(first, second))
+    assert changes_between(first, noted).others == ["comments or conditional text"]

@@ -8,7 +8,7 @@ from pandas.api import types
 from foldwise.auditing.finding import literal
 from foldwise.auditing.identifiers import MIN_LEVELS
 
-_DERIVED = re.compile(r"first (\d) parts? of (.*)", re.S)
+_DERIVED = re.compile(r"first (?:part|(\d) parts) of (.*)", re.S)
 _SEPARATOR = r"[-_/ .]"
 
 
@@ -21,17 +21,14 @@ def shared_prefix(names: pd.Series) -> pd.Series | None:
         prefix = parts.str[:count].str.join("_")
         if prefix.nunique() >= MIN_LEVELS:
             numbered = parts.str[count - 1].str.contains(r"\d").all()
+            cut = f"{count} parts" if count > 1 else "part"
             repeats = prefix.value_counts().median() >= 2
-            return (
-                prefix.rename(f"first {count} part{'s' * (count > 1)} of {names.name}")
-                if numbered and repeats
-                else None
-            )
+            return prefix.rename(f"first {cut} of {names.name}") if numbered and repeats else None
     return None
 
 
 def group_code(name: str) -> str:
     """Python that gives the groups from the user's `table`."""
     if derived := _DERIVED.fullmatch(name):
-        return f'table[{literal(derived[2])}].str.split("{_SEPARATOR}").str[:{derived[1]}].str.join("_")'
+        return f'table[{literal(derived[2])}].str.split("{_SEPARATOR}").str[:{derived[1] or 1}].str.join("_")'
     return f"table[{literal(name)}]"

@@ -53,6 +53,9 @@ def changes_between(old: Snapshot, new: Snapshot) -> Changes:
     alts = [{key: each["alt"] for key, each in results["figures"].items()} for results in (before, after)]
     layouts = [{key: _layout(each) for key, each in results["tables"].items()} for results in (before, after)]
     cells = list(_number_changes(_cells(before), _cells(after)))
+    # Passages are published, so they must not show what the page hides.
+    passages = list(_passages(old.prose.visible, new.prose.visible))
+    hidden_change = not passages and old.prose.text.split() != new.prose.text.split()
     return Changes(
         values=list(_number_changes(_values(before), _values(after))),
         cells=cells,
@@ -62,10 +65,11 @@ def changes_between(old: Snapshot, new: Snapshot) -> Changes:
             if not _close(_drawing(before, key), _drawing(after, key), _FIGURE_NOISE)
         ],
         others=[f"the code excerpt {key}" for key in _differing(*excerpts)]
+        + ["comments or conditional text"] * hidden_change
         + [f"the file {link}" for link in _differing(*files)]
         + [f"the alt text of {key}" for key in _differing(*alts) if key in alts[0] and key in alts[1]]
         + [f"the order or headings of the table {key}" for key in _differing(*layouts) if not cells],
-        passages=list(_passages(old.prose.text, new.prose.text)),
+        passages=passages,
     )
 
 

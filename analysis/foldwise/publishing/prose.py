@@ -18,11 +18,13 @@ CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(?:(?!\n\s*\n).)+?(?<!`)\1(?!`)", re
 COMMENT = re.compile(r"<!--.*?-->", re.S)
 MATH = re.compile(r"\$\$.+?\$\$|(?<![\\$])\$(?=\S)(?:\\.|[^$\n\\])+?(?<=\S)\$(?!\d)", re.S)
 SHORTCODE = re.compile(r"(?<!\{)\{\{<\s*(?P<name>[\w-]+)(?P<rest>(?:(?!\{\{<|\n\s*\n).)*?)\s*>\}\}", re.S)
+_HIDING = r"\b(?:hidden|content-visible)\b"
+_HIDDEN_SPAN = re.compile(rf"\[[^\[\]]*\]\{{[^{{}}]*{_HIDING}[^{{}}]*\}}")
 _INCLUDE = re.compile(r"""\s*\{\{<\s*include\s+["']?(.+?)["']?\s*>\}\}\s*""")
 _LINK = re.compile(
-    r"""(?:\]\(\s*<?|\b(?:src|href|poster)=["']|^ {0,3}\[[^^\]\n][^\]\n]*\]:[ \t]+<?)"""
+    r"""(?:\]\(\s*<?|\{\{<\s*video\s+["']?|\b(?:src|href|poster)=["']|^ {0,3}\[[^^\]\n][^\]\n]*\]:[ \t]+<?)"""
     # A path runs to its closing mark; without one it may hold spaces, but no title.
-    r"""((?<=[<"'])[^>"'#?\n]+|(?:[^\s()>"#?]|\([^()\n]*\)|[ ]+(?=[^\s"'()]))+)""",
+    r"""((?<=[<"'])[^>"'#?\n]+|(?:[^\s()>"#?]|\([^()\n]*\)|[ ]+(?![\s"'()>]|[\w-]+=))+)""",
     re.M,
 )
 
@@ -67,6 +69,19 @@ class Prose:
     @cached_property
     def without_code(self) -> str:
         return blanked(self.text, FENCE, CODE_SPAN, COMMENT)
+
+    @cached_property
+    def visible(self) -> str:
+        """The text without its comments and hidden blocks."""
+        head = re.sub(r"(?m)(^|\s)#\s.*$|^\s*#.*$", "", self.text[: self.body_start])
+        kept, depth = [], 0
+        for line in _HIDDEN_SPAN.sub("", COMMENT.sub("", self.text[self.body_start :])).split("\n"):
+            fence = re.fullmatch(r"\s*:{3,}\s*(.*?)[\s:]*", line)
+            if fence and (depth or re.search(_HIDING, fence[1])):
+                depth += 1 if fence[1] else -1
+            elif not depth:
+                kept.append(line)
+        return head + "\n".join(kept)
 
     @cached_property
     def body_start(self) -> int:

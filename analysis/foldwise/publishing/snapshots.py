@@ -8,7 +8,7 @@ from foldwise.publishing.site import PACKAGE, Post, is_generated, shown
 from foldwise.publishing.storage import Json, digest, portable_digest
 from foldwise.publishing.versions import Snapshot
 
-CITATION_FIELDS = ("bibliography", "csl")
+FILE_FIELDS = ("bibliography", "csl", "css", "include-in-header", "include-before-body", "include-after-body")
 _PAGES = (".qmd", ".md", ".ipynb", ".Rmd")
 
 
@@ -24,7 +24,7 @@ def snapshot_of(post: Post, prose: Prose, results: Json) -> Snapshot:
 
 def attached_files(post: Post, prose: Prose) -> dict[str, Path]:
     links = [match[1] for match in prose.local_links()]
-    for field in CITATION_FIELDS:
+    for field in FILE_FIELDS:
         links += as_list(prose.metadata.get(field))
     files = {link: resolve(unquote(link), post.folder, post.root) for link in links}
     return {
@@ -37,7 +37,7 @@ def attached_files(post: Post, prose: Prose) -> dict[str, Path]:
 
 
 def as_list(value: object) -> list[str]:
-    return [str(each) for each in (value if isinstance(value, list) else [value]) if each]
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
 
 
 def provenance_of(post: Post, inputs: Json) -> Json:

@@ -9,7 +9,7 @@ import yaml
 from foldwise.publishing.presentation import presented
 from foldwise.publishing.prose import SHORTCODE
 from foldwise.publishing.site import Post
-from foldwise.publishing.snapshots import CITATION_FIELDS, as_list
+from foldwise.publishing.snapshots import FILE_FIELDS, as_list
 from foldwise.publishing.storage import Json, compact_json, write
 from foldwise.publishing.versions import Version
 
@@ -41,9 +41,8 @@ def lay_out_page(site: Path, post: Post, name: str, version: Version | None) -> 
         shown["files"].pop("thumbnail.svg", None)
         for link, stored in version.manifest["attachments"].items():
             write(page.folder / stored, version.snapshot.attachments[link])
-        shown["attachments"] = [
-            stored for stored in version.manifest["attachments"].values() if stored in body
-        ]
+        served = body + str(metadata.get("css"))
+        shown["attachments"] = [name for name in version.manifest["attachments"].values() if name in served]
     front = yaml.safe_dump(_UNLISTED | metadata | {"search": False}, allow_unicode=True, width=10_000)
     # A post may name itself in a shortcode; here that means this version, not the live post.
     text = SHORTCODE.sub(lambda code: re.sub(r"\s+post=[^\s>]+", "", code[0]), f"---\n{front}---\n{body}")
@@ -55,9 +54,9 @@ def lay_out_page(site: Path, post: Post, name: str, version: Version | None) -> 
 def _metadata(version: Version) -> Json:
     metadata = {key: value for key, value in version.prose.metadata.items() if key not in _LIVE_ONLY}
     attached = version.manifest["attachments"]
-    for field in metadata.keys() & set(CITATION_FIELDS):
-        files = [attached.get(link, link) for link in as_list(metadata[field])]
-        metadata[field] = files[0] if len(files) == 1 else files
+    for field in metadata.keys() & set(FILE_FIELDS):
+        if files := [attached.get(link, link) for link in as_list(metadata[field])]:
+            metadata[field] = files[0] if len(files) == 1 else files
     if metadata.get("date") in ("today", "now", "last-modified"):
         metadata["date"] = version.manifest["date"]
     return metadata

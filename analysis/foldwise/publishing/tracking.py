@@ -1,9 +1,9 @@
 """Records what a study imports and reads, by listening to Python's audit events."""
 
-import ast
 import os
 import site
 import sys
+import time
 from functools import cache
 from importlib.metadata import packages_distributions
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import Any
 
 from foldwise.publishing import fingerprint
 from foldwise.publishing.site import PACKAGE, is_generated, shown
-from foldwise.publishing.storage import Json, file_digest, files_in
+from foldwise.publishing.storage import Json, file_digest
+from foldwise.publishing.unseen_reads import possible_inputs
 
 _SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib")
 _WRITING = os.O_WRONLY | os.O_TRUNC | os.O_CREAT
@@ -45,6 +46,10 @@ def module_file(name: str) -> Path | None:
     return Path(file).resolve() if isinstance(file, str) else None
 
 
+def _absolute(path: str | Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - links stay links, since one may be pointed elsewhere
+
+
 class Tracker:
     """Checksums are taken as a file is opened, so an edit during the run is seen by the next one."""
 
@@ -54,7 +59,7 @@ class Tracker:
         self.stamps: dict[Path, str | None] = {}
         self.folders: dict[Path, str] = {}
         self.written: set[Path] = set()
-        self.listening = True
+        self.listening, self.started = True, time.time()
         sys.addaudithook(self._on_event)
 
     def data_read(self) -> dict[str, str | None]:
@@ -72,11 +77,17 @@ class Tracker:
         self.listening = False
         loaded = {path for name in list(sys.modules) if (path := module_file(name))}
         code = {path for path in loaded if path.is_relative_to(PACKAGE) or self._matters(path)}
-        for path in (*code, *self._named_in(code)):
-            self._read(path)
-        for path in declared:
-            for each in (path, *path.rglob("*")):
+        own = [path for path in code if path.suffix == ".py" and path.is_relative_to(self.root)]
+        unseen = possible_inputs((path for path in own if not path.is_relative_to(PACKAGE)), self.root)
+        seen = set(self.files)
+        for path in (*code, *declared, *filter(self._matters, map(_absolute, unseen))):
+            for each in (path, *filter(self._matters, path.rglob("*"))):
                 (self._listed if each.is_dir() else self._read)(each)
+        for path in self.files.keys() - seen:
+            # Read only now, so an edit during the run may have come after the study's own reading.
+            if path.is_file() and self.started < path.stat().st_mtime < time.time():
+                self.files[path], self.stamps[path] = "edited during the run", None
+        code |= {path for path in self.files if path.is_relative_to(PACKAGE)}
         for path in self.written & self.files.keys():
             self.files[path], self.stamps[path] = file_digest(path), None
         # Outside the site, a file that is not there is some library's probe or scratch file.
@@ -108,7 +119,7 @@ class Tracker:
             return
         self.listening = False  # our own reads raise events too
         try:
-            path = Path(os.path.abspath(os.fsdecode(target)))  # noqa: PTH100 - a link may be pointed elsewhere
+            path = _absolute(os.fsdecode(target))
             if not self._matters(path):
                 return
             if event.startswith("os."):
@@ -142,17 +153,3 @@ class Tracker:
             for path in fingerprint.entries(folder, self.root):
                 if path.is_file():
                     self._read(path)
-
-    def _named_in(self, code: set[Path]) -> list[Path]:
-        """Files that the site's own code names, since readers written in C or Rust raise no event."""
-        own = [path for path in code if path.is_relative_to(self.root) and not path.is_relative_to(PACKAGE)]
-        nodes = (
-            node for path in own if path.suffix == ".py" for node in ast.walk(ast.parse(path.read_bytes()))
-        )
-        texts = {
-            node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)
-        }
-        named = [self.root / text for text in texts if os.path.isfile(self.root / text)]  # noqa: PTH113 - never raises
-        return named + [
-            path for path in files_in(self.root / "data") if any(text.endswith(path.name) for text in texts)
-        ]

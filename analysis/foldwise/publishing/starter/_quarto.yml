@@ -4,8 +4,8 @@ project:
   post-render: foldwise hook after
   render:
     - "**/*.qmd"
-    - "posts/**/*.ipynb"
-    - "posts/**/*.md"
+    - "posts/*/index.ipynb"
+    - "posts/*/index.md"
 
 website:
   title: SITE_TITLE
