@@ -171,3 +171,11 @@ def test_a_code_for_missing_in_the_target_is_pointed_out():
     assert dataset(table).notes == []
     table.loc[:2, "y"] = -999
     assert "extreme in 3 of 200 rows" in dataset(table).notes[0]
+
+
+def test_a_few_countries_that_fix_the_other_columns_are_groups():
+    random, country = np.random.default_rng(0), np.repeat(np.arange(8), 6)
+    table = pd.DataFrame(
+        random.normal(size=(8, 3))[country] + 0.05 * random.normal(size=(48, 3)), columns=list("aby")
+    )
+    assert dataset(table.assign(country=np.array(list("ABCDEFGH"))[country])).group.name == "country"

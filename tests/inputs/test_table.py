@@ -178,3 +178,13 @@ def test_cells_merged_down_hold_their_value_in_every_row(tmp_path):
     frame = pd.DataFrame({"subject": list("aabb"), "visit": [1, 2, 1, 2], "y": [1, 2, 3, 4]})
     frame.set_index(["subject", "visit"]).to_excel(tmp_path / "data.xlsx", merge_cells=True)
     assert read_table(tmp_path / "data.xlsx", column="y").text("subject").tolist() == list("aabb")
+
+
+@pytest.mark.parametrize(
+    ("name", "saved_as", "named"),
+    [(name, "cp1252", None) for name in ("tamaño", "durée après", "vægt", "qualità", "m²")]
+    + [("długość", "cp1250", "cp1250"), ("体重の測定", "shift_jis", "shift_jis")],
+)
+def test_accents_in_the_header_alone_survive(tmp_path, name, saved_as, named):
+    text = f"{name};y\n" + "".join(f"{row},5;{row % 7}\n" for row in range(60))
+    assert list(read_table(saved(tmp_path, text.encode(saved_as)), encoding=named).cells) == [name, "y"]

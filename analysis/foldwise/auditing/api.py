@@ -69,7 +69,11 @@ def _read(data: Any, options: Options) -> Dataset:
         _refuse(options, ("pattern", "labels", *RECIPE_OPTIONS), "a table")
         if is_path:
             table = read_table(
-                Path(data), column=options.get("target"), sheet=options.get("sheet"), **spelling
+                Path(data),
+                column=options.get("target"),
+                sheet=options.get("sheet"),
+                encoding=options.get("encoding"),
+                **spelling,
             )
             return table_dataset(table, options)
         return table_dataset(frame_table(data, "The data frame", **spelling), options)

@@ -33,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("tables that are ambiguous").add_argument
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--encoding", metavar="NAME", help="for text that is neither Unicode nor Windows-1252")
     add("--decimal", choices=("point", "comma"), help="the mark before decimals")
     add("--dates", choices=("dmy", "mdy"), help="whether 01/02/2024 has the day or the month first")
 

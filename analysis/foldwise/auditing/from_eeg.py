@@ -137,7 +137,11 @@ def _subject_labels(folder: Path, options: Options) -> tuple[str, dict[str, Any]
     # BIDS keeps participants.tsv beside the recordings, so a bare name is looked for there too.
     path = Path(options["labels"]) if Path(options["labels"]).exists() else folder / options["labels"]
     table = read_table(
-        path, column=options["target"], sheet=options.get("sheet"), decimal=options.get("decimal")
+        path,
+        column=options["target"],
+        sheet=options.get("sheet"),
+        decimal=options.get("decimal"),
+        encoding=options.get("encoding"),
     )
     target = table.find(options["target"])
     keys = {name_key(name): name for name in table.cells}

@@ -47,6 +47,7 @@ INDEX = re.compile(r"index|level 0|rownames|(row|line|obs|observation|serial) ?(
 COUNTS_TIME = re.compile(r"x|t|time|year|month|week|day|hour|age")
 CODE = r"[^\W\d_]{1,12}[-_ ]?\d+|[0-9a-fA-F-]{8,}"
 MIN_LEVELS = 5
+CLUSTERS = Identifier(Kind.OCCASION, "an identifier: rows that share it resemble each other")
 
 
 def find_identifiers(
@@ -117,7 +118,9 @@ def _names_few(words: str, values: pd.Series, kind: Kind) -> bool:
 def _by_values(values: pd.Series, measures: pd.DataFrame | None) -> Identifier | None:
     levels = values.nunique()
     if levels < 2 * MIN_LEVELS:
-        return None
+        # So few levels are mostly a category, unless each one all but fixes the other columns.
+        few = levels >= MIN_LEVELS and not _is_number(values) and len(values) >= 2 * levels
+        return CLUSTERS if few and measures is not None and _marks_clusters(values, measures, 0.95) else None
     if not _is_number(values):
         if levels == len(values):
             return Identifier(Kind.ROW, "an identifier or free text, different in every row")
@@ -130,7 +133,7 @@ def _by_values(values: pd.Series, measures: pd.DataFrame | None) -> Identifier |
     elif values.max() - values.min() > 1.2 * levels and values.min() < 1000:
         return None
     if measures is not None and len(values) >= 2 * levels and _marks_clusters(values, measures):
-        return Identifier(Kind.OCCASION, "an identifier: rows that share it resemble each other")
+        return CLUSTERS
     return None
 
 
@@ -140,7 +143,7 @@ def _evenly_sized(values: pd.Series) -> bool:
     return bool(sizes.iloc[0] <= 5 * sizes.median())
 
 
-def _marks_clusters(values: pd.Series, measures: pd.DataFrame) -> bool:
+def _marks_clusters(values: pd.Series, measures: pd.DataFrame, tightness: float = 0.3) -> bool:
     """Whether most measures cluster within levels, and, for numbers, in no order as they would for age."""
     if _is_number(values) and values.nunique() > len(values) / 3:
         return False
@@ -152,7 +155,7 @@ def _marks_clusters(values: pd.Series, measures: pd.DataFrame) -> bool:
     levels = others.groupby(values)
     spare_rows = (others.count() - levels.ngroups).clip(lower=1)
     within = (others - levels.transform("mean")).pow(2).sum() / spare_rows
-    clustered = others.columns[1 - within / others.var() > 0.3]
+    clustered = others.columns[1 - within / others.var() > tightness]
     if len(clustered) < others.shape[1] / 2:
         return False
     means = levels.mean()[clustered]

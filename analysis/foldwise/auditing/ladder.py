@@ -68,7 +68,7 @@ def fixed_linear(data: Dataset) -> tuple[str, Any]:
     """The quick model of the lottery, the order check and the null. Only the data's shape picks it."""
     columns = width(data)
     if not data.classifies:
-        name, model = "ridge regression", _ridge(data)
+        name, model = "fixed-penalty ridge regression", _ridge(data)
     elif _few_weights(data):
         name, model = "logistic regression", _logistic(data)
     else:

@@ -31,6 +31,7 @@ class Settings(TypedDict, total=False):
     n_jobs: int
 
     sheet: str
+    encoding: str
     decimal: Literal["point", "comma"]
     dates: Literal["dmy", "mdy"]
 

@@ -73,13 +73,18 @@ def read_table(
     sheet: str | None = None,
     decimal: str | None = None,
     dates: str | None = None,
+    encoding: str | None = None,
 ) -> Table:
     """Reads a table. `column` is a name that the header must hold, which tells it from a title above it."""
     try:
         check_size(path.name, size=path.stat().st_size)
         if path.suffix.lower() in PARQUET:
             return frame_table(_read_parquet(path), path.name, decimal=decimal, dates=dates)
-        grid = workbook_grid(path, sheet, column) if path.suffix.lower() in WORKBOOKS else text_grid(path)
+        grid = (
+            workbook_grid(path, sheet, column)
+            if path.suffix.lower() in WORKBOOKS
+            else text_grid(path, encoding)
+        )
     except OSError as error:
         raise FoldwiseError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
     cells, skipped = find_table(grid, path.name, column)

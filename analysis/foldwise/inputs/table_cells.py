@@ -20,6 +20,8 @@ from foldwise.inputs.table_names import name_key
 
 # In order of preference: with decimal commas, a comma splits the rows as evenly as the real separator.
 SEPARATORS = "\t;|, "
+# A table holds too few letters to tell the other code pages apart.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 HEAD_LINES = 200
 BATCH_CELLS = 200_000
 
@@ -33,10 +35,13 @@ class Grid:
     ends_abruptly: bool = False
 
 
-def text_grid(path: Path) -> Grid:
-    decoded = from_bytes(path.read_bytes()).best()
+def text_grid(path: Path, encoding: str | None = None) -> Grid:
+    decoded = from_bytes(path.read_bytes(), cp_isolation=[encoding] if encoding else ENCODINGS).best()
     if decoded is None:
-        raise FoldwiseError(f"{path.name} is not text. Save the table as CSV, TSV, Excel or Parquet.")
+        raise FoldwiseError(
+            f"{path.name} is not text in {encoding or 'Unicode or Windows-1252'}. Name its encoding, as in "
+            "--encoding cp1251, or save the table as UTF-8 CSV, Excel or Parquet."
+        )
     text = str(decoded)
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
     head = [line for line in islice(lines, HEAD_LINES) if line.strip()]

@@ -65,7 +65,9 @@ def target_leak(
     gap = Gap.between(alone[best], others)
     facts |= {"others": gap.hard}
     if gap.p_value >= 0.05 or 1 - gap.hard < 2 * (1 - gap.easy):
-        words += "But the other features reach {others} without it, so the task is simply easy."
+        words += "But the other features reach {others} without it, so it is no copy of the target."
+        if isinstance(data.features[best].dtype, pd.CategoricalDtype):
+            words += " If new rows will bring new values of it, pass it as --group."
         return Finding(CODE, "ok", Sentence(words, facts), size), []
     facts |= {"suspects": ", ".join(f"'{name}'" for name in suspects)}
     words += (

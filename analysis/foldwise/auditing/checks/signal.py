@@ -17,15 +17,20 @@ LITTLE_VARIATION = 0.25
 
 def null_test(bench: Bench, scheme: Scheme) -> PermutationTest:
     data, rows = bench.data, bench.effort.sample
-    if scheme.units is not None:
-        rows = rows[_permutable(data.y[rows], scheme.units[rows], data.classifies)]
+    y = data.y[rows]
+    if scheme.units is not None and _hardly_varies(y, scheme.units[rows], data.classifies):
+        # Permuting within groups would move almost nothing, so each group gets one label to trade.
+        by_group = pd.Series(y).groupby(scheme.units[rows])
+        own = by_group.transform("first" if data.classifies else "mean").to_numpy()
+        kept = (y == own) | (not data.classifies)
+        rows, y = rows[kept], own[kept]
     cv = None
     if scheme.times is not None:
         cv = [tuple(np.searchsorted(rows, side) for side in split) for split in scheme.cut(rows)]
     return permutation_test(
         bench.linear[1],
         data.matrix[rows],
-        data.y[rows],
+        y,
         groups=None if scheme.units is None else scheme.units[rows],
         blocks=data.block.codes[rows] if data.block else None,
         cv=cv,
@@ -34,15 +39,10 @@ def null_test(bench: Bench, scheme: Scheme) -> PermutationTest:
     )
 
 
-def _permutable(y: Array, units: Array, classifies: bool) -> Array:
-    """A mask of the rows to use.
-
-    Where labels hardly vary within groups, permuting them there moves almost nothing, and no model could
-    beat that null. Each group then keeps the rows with its first label, and whole groups trade labels.
-    """
+def _hardly_varies(y: Array, units: Array, classifies: bool) -> bool:
     labels = pd.get_dummies(y, dtype=float) if classifies else pd.DataFrame(y)
     within = (labels - labels.groupby(units).transform("mean")).var().sum() / labels.var().sum()
-    return (y == pd.Series(y).groupby(units).transform("first").to_numpy()) | (within >= LITTLE_VARIATION)
+    return bool(within < LITTLE_VARIATION)
 
 
 def no_signal(bench: Bench, test: PermutationTest, honest: Interval) -> Finding:
@@ -67,6 +67,8 @@ def no_signal(bench: Bench, test: PermutationTest, honest: Interval) -> Finding:
         facts["rows"] = test.n_rows
         cut = "each group to one label" if test.unit == "groups" else "blocks to equal length"
         words += f"That test cuts {cut}, which leaves {{rows}} rows. "
+    elif test.unit == "groups" and not bench.data.classifies:
+        words += "Each group's mean stands for its target in that test. "
     beats_null, beats_chance = test.p_value <= LEVEL, size.low > 0
     lead = "The score to report differs from chance by {lead} (95% interval {lead_low} to {lead_high})"
     if beats_null and size.estimate > 0:
