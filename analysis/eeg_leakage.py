@@ -1,9 +1,11 @@
 """The study behind posts/eeg-leakage/: one recipe, scored with a random split and a subject-wise one."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 from pyriemann.spatialfilters import CSP
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
@@ -42,6 +44,11 @@ def csp_classifier() -> Any:
     return make_pipeline(CSP(CSP_COMPONENTS), LinearDiscriminantAnalysis())
 
 
+def in_one_process() -> Any:
+    """For CSP, whose fits are quick, and whose imports would cost each worker more than it saves."""
+    return parallel_config(backend="sequential")
+
+
 def scored_twice(model: Any, X: Any, windows: pd.DataFrame, partitions: int = PARTITIONS) -> GroupGap:
     """Once with windows split at random, once with people held out."""
     return group_gap(model, X, windows["label"], windows["subject"], n_folds=FOLDS, n_repeats=partitions)
@@ -55,7 +62,8 @@ def study(report: Report) -> None:
     each_person(report, eegmat)
     the_trials(report, imagery)
     gaps |= motor_imagery(report, imagery)
-    within_one_person(report, imagery)
+    with in_one_process():
+        within_one_person(report, imagery)
     all_gaps(report, gaps)
     against_the_write_up(report)
 
@@ -285,10 +293,13 @@ def motor_imagery(report: Report, imagery: Features) -> dict[str, GroupGap]:
     }
     gaps, views, rows, nulls = {}, {}, {}, {}
     for key, (name, model, X, partitions, permutations) in attempts.items():
-        gap = gaps[f"Imagery, {name.replace('Band', 'band')}"] = scored_twice(model, X, windows, partitions)
-        test = nulls[key] = permutation_test(
-            model, X, windows["label"], windows["subject"], cv=FOLDS, n_permutations=permutations
-        )
+        with in_one_process() if key == "csp" else nullcontext():
+            gap = gaps[f"Imagery, {name.replace('Band', 'band')}"] = scored_twice(
+                model, X, windows, partitions
+            )
+            test = nulls[key] = permutation_test(
+                model, X, windows["label"], windows["subject"], cv=FOLDS, n_permutations=permutations
+            )
         report_gap(report, key, gap)
         report.value(f"{key}.null", test.null_mean, ".2f")
         sides = zip(SIDES, (gap.random, gap.grouped), strict=True)

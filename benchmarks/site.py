@@ -192,6 +192,7 @@ CASES = [
         _SITE,
         _edit_prose,
         (Peer(_JUPYTER, lambda site, _: _edit_prose(_converted(on_jupyter, site)), 2, (1,)), _no_hooks(POST)),
+        rounds=7,
         is_command=True,
     ),
     Case(

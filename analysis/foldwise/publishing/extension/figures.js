@@ -1,10 +1,12 @@
 // Draws each figure when it comes near, and switches it between the states that Python computed.
 (() => {
   const NARROW = 560;
+  const NEAR = 600;
   const specs = {};
   const scripts = {};
   const figures = [];
   let printing = false;
+  let queue = Promise.resolve();
   window.foldwise = { define: (key, spec) => (specs[key] = spec) };
 
   const load = (src) =>
@@ -129,14 +131,19 @@
         if (!entries.some((entry) => entry.isIntersecting)) return;
         nearby.disconnect();
         await fetchFor(figure);
-        await show(figure);
+        // One figure at a time, so that each appears as soon as it is drawn.
+        await (queue = queue.then(() => new Promise((resume) => setTimeout(resume))).then(() => show(figure)).catch(console.error));
         // Printing cannot wait for a download, so the other figures' data follows at leisure.
         setTimeout(() => figures.forEach(fetchFor), 1500);
       },
-      { rootMargin: "600px" },
+      { rootMargin: `${NEAR}px` },
     );
     nearby.observe(element);
   }
+
+  // The observers report only after the first paint, which is late for a figure that is near already.
+  const first = figures[0]?.element.getBoundingClientRect();
+  if (first?.width && first.top < innerHeight + NEAR) fetchFor(figures[0]);
 
   let wasDark = document.body.classList.contains("quarto-dark");
   new MutationObserver(() => {
