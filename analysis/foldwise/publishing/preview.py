@@ -74,14 +74,15 @@ def _modified(path: Path) -> float:
 
 
 def _is_input(path: Path, root: Path) -> bool:
-    if is_generated(path, root) or path.is_dir() or path.name[0] in ".#" or path.name.endswith("~"):
+    if is_generated(path, root) or path.name.startswith((".", "#")) or path.name.endswith("~"):
         return False
     parts = path.relative_to(root).parts
-    if parts[0] in ("analysis", "data"):
+    if parts[:1] in (("analysis",), ("data",)):
+        # A folder counts too: a file saved into a new one can come before the folder is watched.
         return path.suffix not in _QUARTOS_OWN[2:]
     is_page = path.suffix in (".qmd", ".ipynb") and path.name[0] != "_"
     by_products = path.suffix in _QUARTOS_OWN or any(part.endswith("_files") for part in parts)
-    return not (is_page or by_products or path.name.startswith("index")) and path.exists()
+    return not (is_page or by_products or path.name.startswith("index")) and path.is_file()
 
 
 def _outside_inputs(root: Path) -> dict[str, float]:

@@ -1,4 +1,4 @@
-// Shows a computed number's unrounded value and origin on hover, tap or keyboard focus.
+// Shows a computed number's unrounded value and origin on hover, tap or focus, and serves the keyboard.
 (() => {
   const tip = Object.assign(document.createElement("div"), { id: "fw-tip", role: "tooltip", hidden: true });
   (document.querySelector("main") ?? document.body).append(tip);
@@ -42,6 +42,16 @@
   // A formula wider than the screen scrolls, which needs the keyboard's focus.
   for (const formula of document.querySelectorAll('math[display="block"]')) {
     if (formula.scrollWidth > formula.clientWidth) formula.setAttribute("tabindex", "0");
+  }
+
+  // Quarto's collapsed notes open only by mouse.
+  for (const header of document.querySelectorAll(".callout-header[data-bs-toggle]")) {
+    Object.assign(header, { role: "button", tabIndex: 0, ariaLabel: null });
+    header.onkeydown = (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      header.click();
+    };
   }
 
   // The full address of a version is known only where the site is served.
