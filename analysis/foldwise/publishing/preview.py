@@ -17,6 +17,7 @@ from foldwise.publishing.storage import read_cached, write
 
 # Quarto reloads on these itself, or writes them beside a page while it renders.
 _QUARTOS_OWN = (".html", ".xml", ".quarto_ipynb", ".partial", ".swp", ".swx", ".tmp", ".feed-partial-staged")
+_REMINDERS = 3
 
 
 def begin(root: Path) -> bool:
@@ -95,7 +96,8 @@ def _outside_inputs(root: Path) -> dict[str, float]:
 def _watch(root: Path, quarto: psutil.Process) -> None:
     from watchfiles import watch
 
-    saved_at, outside, listed_at = None, {}, -1.0
+    saved_at, reminders, listed_at = 0.0, 0, -1.0
+    outside: dict[str, float] = {}
     for changes in watch(
         root, rust_timeout=500, yield_on_timeout=True, debounce=300, ignore_permission_denied=True
     ):
@@ -107,10 +109,13 @@ def _watch(root: Path, quarto: psutil.Process) -> None:
         moved = {name: now for name, then in outside.items() if (now := _modified(Path(name))) != then}
         outside |= moved
         saved = bool(moved) or any(_is_input(Path(name), root) for _, name in changes)
-        # Preview forgets a save that falls within a render, so it is told again afterwards.
-        missed = saved_at is not None and started < saved_at < finished < time.time() - 1
+        if saved:
+            saved_at, reminders = time.time(), _REMINDERS
+        # Preview forgets a save that falls within a render, or while the browser is reconnecting.
+        idle = started <= finished and time.time() - max(finished, _modified(_stamp(root))) > 3
+        missed = reminders > 0 and started < saved_at and idle
         if saved or missed:
-            saved_at = time.time() if saved else None
+            reminders -= not saved
             # Preview compares times by the second.
             moment = max(time.time(), _modified(_stamp(root)) + 1)
             os.utime(_stamp(root), (moment, moment))
