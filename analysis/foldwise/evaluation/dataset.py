@@ -66,7 +66,7 @@ def encode(values: Any, name: str, n_rows: int) -> tuple[Array, Array]:
 
 
 def rows_of(X: Any, rows: Array) -> Any:
-    return X.take(rows) if isinstance(X, pd.DataFrame | pd.Series) else X[rows]
+    return X[rows] if sparse.issparse(X) else X.take(rows, axis=0)
 
 
 def _classifies(model: Any, labels: Array) -> bool:

@@ -35,7 +35,7 @@ _IGNORE_LABELS = {
     preprocessing.StandardScaler,
 }
 # Beyond this, an array of Python objects is slower to slice and convert than the frame that it came from.
-_MOST_OBJECT_CELLS = 20_000
+_MOST_OBJECT_CELLS = 200_000
 
 
 def settings(model: Any) -> dict[str, Any]:
@@ -92,7 +92,8 @@ def on_arrays(model: Any, X: Any) -> Any:
     pickers = [part for part in parts(model) if isinstance(part, ColumnTransformer)]
     numeric = [isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in X.dtypes]
     if not pickers:
-        return X.to_numpy(dtype=np.result_type(np.float32, *set(X.dtypes))) if all(numeric) else X
+        # A frame is stored by column, and splits take rows.
+        return np.ascontiguousarray(X, np.result_type(np.float32, *set(X.dtypes))) if all(numeric) else X
     picker, position = pickers[0], {name: index for index, name in enumerate(X.columns)}
     by_name = all(
         isinstance(columns, list) and all(isinstance(name, str) and name in position for name in columns)
