@@ -40,6 +40,7 @@ class Logged(GaussianNB):
         return super().fit(X, y)
 '''
 TWO_STEPS = """
+import signal
 import sys
 from pathlib import Path
 from sklearn.datasets import load_iris
@@ -49,6 +50,8 @@ from foldwise.evaluation.memory import remembering
 from foldwise.publishing.memo import DiskMemo
 from site_models import Logged
 
+# A shell's background job, as these tests may be, starts with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 with on_cluster(sys.argv[1] or None), remembering(DiskMemo(Path("memo"))):
     for folder, splits in (("first", 2), ("second", 300)):
         model = Logged(str(Path(folder).resolve()))
