@@ -71,8 +71,15 @@ def _progress(count: int, label: str) -> Any:
     """A bar in a terminal or notebook; in a log, a line now and then."""
     if sys.stderr.isatty() or "ipykernel" in sys.modules:
         return tqdm(total=count, desc=label, delay=1, mininterval=0.5, leave=False)
-    line = "{desc}: {n_fmt} of {total_fmt}\n"
-    return tqdm(total=count, desc=label, delay=2, mininterval=2, leave=False, bar_format=line)
+    return _LogLines(total=count, desc=label, delay=2, mininterval=2, leave=False)
+
+
+class _LogLines(tqdm):  # type: ignore[type-arg]
+    """Whole lines, without the carriage returns and padding that redraw a bar."""
+
+    def display(self, msg: str | None = None, pos: int | None = None) -> None:
+        if msg is None:
+            print(f"{self.desc}: {self.n} of {self.total}", file=sys.stderr, flush=True)
 
 
 def run_batch(job: Job[Result], items: range, config: dict[str, Any]) -> list[Result]:
