@@ -86,6 +86,18 @@ def test_release_change_one_data_value_and_release_again(site, visitor):
     assert visitor.faults == []
 
 
+def test_verifying_from_the_originals_does_not_take_them_for_changed_data(site):
+    site.write("data/original.txt", "160 170 180")
+    site.replace(STUDY, '"data/heights.txt"', '"data/" + ("original" if report.raw else "heights") + ".txt"')
+    site.foldwise("release", "heights", "-m", "First")
+    output = site.foldwise("verify", "--raw")
+    assert "the same as v1" in output
+    assert "changed" not in output
+
+    site.replace("data/original.txt", "180", "210")
+    assert "mean: 170.0 → 180.0" in site.foldwise("verify", "--raw", fails=True)
+
+
 def test_versions_of_format_1_open_with_no_study_data_or_page_and_with_windows_line_ends(stored, visitor):
     for name, content in files_of(stored.root / VERSIONS).items():
         (stored.root / VERSIONS / name).write_bytes(content.replace(b"\n", b"\r\n"))

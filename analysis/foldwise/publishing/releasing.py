@@ -12,7 +12,7 @@ from filelock import FileLock
 from foldwise.errors import FoldwiseError
 from foldwise.publishing import studies
 from foldwise.publishing.archive import Archive
-from foldwise.publishing.changes import changes_between, provenance_changes
+from foldwise.publishing.changes import Changes, changes_between, provenance_changes
 from foldwise.publishing.extension_files import install_extension
 from foldwise.publishing.preparing import checked_snapshot
 from foldwise.publishing.prose import FENCE, Prose
@@ -62,7 +62,10 @@ def diff(post: Post) -> str:
             f"{post.slug} has no version yet. Release one with: "
             f'foldwise release {post.slug} -m "First version"'
         )
-    return _compared(post, versions[-1], studies.current(post), with_text=True)[1]
+    report, latest = studies.current(post), versions[-1]
+    working = snapshot_of(post, Prose.read(post.page, post.root), report["results"])
+    changes = changes_between(latest.snapshot, working)
+    return _told(post, latest, changes, provenance_of(post, report["inputs"]))
 
 
 def verify(posts: list[Post], raw: bool) -> int:
@@ -77,25 +80,33 @@ def verify(posts: list[Post], raw: bool) -> int:
             status = 1
             continue
         report = studies.run(post, "raw" if raw else "fresh", "verifying with no cache")
-        differs, text = _compared(post, latest, report, with_text=False)
-        print(text)
-        status |= differs
+        recomputed = snapshot_of(post, latest.prose, report["results"])
+        changes = replace(changes_between(latest.snapshot, recomputed), others=[])
+        provenance = provenance_of(post, report["inputs"])
+        if raw:
+            provenance = _over_released_files(provenance, latest.manifest["provenance"])
+        print(_told(post, latest, changes, provenance))
+        status |= bool(changes)
     return status
 
 
-def _compared(post: Post, latest: Version, report: Json, with_text: bool) -> tuple[bool, str]:
-    prose = Prose.read(post.page, post.root) if with_text else latest.prose
-    changes = changes_between(latest.snapshot, snapshot_of(post, prose, report["results"]))
-    if not with_text:
-        changes = replace(changes, others=[])
-    inputs = provenance_changes(latest.manifest["provenance"], provenance_of(post, report["inputs"]))
+def _over_released_files(now: Json, released: Json) -> Json:
+    """Starting from the originals reads other files than the release did, which is no change to them."""
+    return now | {
+        kind: {name: now[kind].get(name, checksum) for name, checksum in released[kind].items()}
+        for kind in ("code", "data")
+    }
+
+
+def _told(post: Post, latest: Version, changes: Changes, provenance: Json) -> str:
+    inputs = provenance_changes(latest.manifest["provenance"], provenance)
     results = latest.snapshot.results
     n_cells = sum(
         len(table["rows"]) * (len(table["columns"]) - table["labels"]) for table in results["tables"].values()
     )
     counts = {"values": len(results["values"]), "table cells": n_cells, "figures": len(results["figures"])}
     text = render("changes.txt", post=post, latest=latest, changes=changes, inputs=inputs, counts=counts)
-    return bool(changes), text.rstrip()
+    return text.rstrip()
 
 
 def _refuse_what_cannot_be_frozen(prose: Prose) -> None:
