@@ -1,7 +1,8 @@
 """Honest model evaluation, published as Quarto posts in which no number is typed."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from foldwise.lazy import lazy_names
 
 if TYPE_CHECKING:
     from foldwise.auditing.api import audit as audit
@@ -25,9 +26,4 @@ _HOMES = {
     "split_lottery": "evaluation.lottery",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'foldwise' has no attribute {name!r}")
-    return getattr(import_module(f"foldwise.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)

@@ -3,12 +3,15 @@
 from foldwise.auditing import wording
 from foldwise.auditing.finding import Sentence
 from foldwise.auditing.result import Audit
-from foldwise.auditing.summary import TEMPLATES, by_urgency
+from foldwise.auditing.summary import by_urgency
 from foldwise.auditing.telling import key_of, shows_groups
+from foldwise.publishing.templating import render
 
 
 def page_of(audit: Audit, day: str) -> str:
-    return TEMPLATES.get_template("page.qmd.jinja").render(
+    return render(
+        "page.qmd.jinja",
+        "foldwise.auditing",
         audit=audit,
         day=day,
         headline=wording.headline(audit),

@@ -16,12 +16,12 @@ from typing import Any
 from foldwise.auditing.own_models import split_spec
 from foldwise.auditing.page import page_of
 from foldwise.auditing.result import Audit
-from foldwise.auditing.summary import TEMPLATES
 from foldwise.errors import FoldwiseError
 from foldwise.publishing import quarto
 from foldwise.publishing.scaffold import init_site
 from foldwise.publishing.site import Post, cache_of, new_post
 from foldwise.publishing.storage import portable_digest, write
+from foldwise.publishing.templating import render
 
 # Checksums of the page and study as they were written, which tell an edit from an earlier run.
 RECORD = ".audit.json"
@@ -106,7 +106,9 @@ def _study(post: Post, source: Path, options: Mapping[str, Any]) -> str:
             not is_file and PathFinder.find_spec(module.partition(".")[0], [str(Path.cwd())]) is not None
         )
         models.append(f"{_relative(Path(module), post.root) if is_file else module}:{name}")
-    return TEMPLATES.get_template("study.py.jinja").render(
+    return render(
+        "study.py.jinja",
+        "foldwise.auditing",
         post=post,
         source=repr(_relative(source, post.root)),
         arguments={name: repr(models if name == "models" else value) for name, value in arguments.items()},

@@ -5,25 +5,16 @@ import shutil
 import textwrap
 from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
-
 from foldwise.auditing import wording
 from foldwise.auditing.dataset import Omission
 from foldwise.auditing.finding import Finding
+from foldwise.publishing.templating import render
 
 if TYPE_CHECKING:
     from foldwise.auditing.result import Audit
 
 MARKS = {"problem": "PROBLEM", "ok": "ok", "not-applicable": "n/a"}
 SHOWN = 10
-TEMPLATES = Environment(
-    loader=PackageLoader("foldwise.auditing"),
-    autoescape=select_autoescape(["html.jinja"]),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
 
 
 def as_text(audit: "Audit") -> str:
@@ -65,7 +56,9 @@ def as_text(audit: "Audit") -> str:
 
 
 def as_html(audit: "Audit") -> str:
-    return TEMPLATES.get_template("notebook.html.jinja").render(
+    return render(
+        "notebook.html.jinja",
+        "foldwise.auditing",
         audit=audit,
         headline=str(wording.headline(audit)),
         setting=str(wording.setting(audit)),

@@ -1,7 +1,8 @@
 """Plotly figures of evaluation results. Each has one idea and at most one control."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from foldwise.lazy import lazy_names
 
 if TYPE_CHECKING:
     from foldwise.figures.folds import fold_orders as fold_orders
@@ -37,9 +38,4 @@ _HOMES = {
     "tiles_thumbnail": "thumbnails",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'foldwise.figures' has no attribute {name!r}")
-    return getattr(import_module(f"foldwise.figures.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)

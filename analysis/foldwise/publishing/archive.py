@@ -34,18 +34,13 @@ class Archive:
 
     def pages(self, released: dict[Post, list[Version]]) -> Iterator[tuple[Post, str, Json]]:
         """For each version and each history: its post, its folder's name, and its html, files and bundle."""
-        wanted = [
-            (post, version)
-            for post, versions in released.items()
-            for version in (*versions, None)
-            if versions
-        ]
+        wanted = [(post, version) for post, versions in released.items() for version in (*versions, None)]
+        usable = wanted if self._libraries_are_whole() else []
         entries = {
-            (post, _name(version)): read_cached(self._entry(post, version)) for post, version in wanted
+            (post, _name(version)): read_cached(self._entry(post, version)) for post, version in usable
         }
-        missing = [(post, version) for post, version in wanted if not entries[post, _name(version)]]
-        if missing or (wanted and not self._libraries_are_whole()):
-            entries |= self.render(missing if self._libraries_are_whole() else wanted)
+        if missing := [(post, each) for post, each in wanted if not entries.get((post, _name(each)))]:
+            entries |= self.render(missing)
         return ((post, name, entry) for (post, name), entry in entries.items())
 
     def copy_libraries(self, output: Path) -> None:

@@ -5,16 +5,10 @@ from collections.abc import Callable, Iterator
 
 from foldwise.errors import did_you_mean
 from foldwise.publishing.prose import MATH, SHORTCODE, Prose, Shortcode, blanked
+from foldwise.publishing.report import KINDS
 from foldwise.publishing.storage import Json
 
 SHORTCODES = {"val": "values", "tbl": "tables", "fig": "figures", "code": "excerpts"}
-_MAKERS = {
-    "values": "value",
-    "tables": "table",
-    "figures": "figure",
-    "excerpts": "excerpt",
-    "claims": "claim",
-}
 _CLAIM = re.compile(r"""\{[^{}]*?(?<![\w-])(?:data-)?claim\s*=\s*["']?([^"'\s}]*)[^{}]*\}""")
 _OPENING = re.compile(r"(?<!\{)\{\{(?:<|\s*(?:val|tbl|fig|code)\s)|(?<!\{)\{<\s*(?:val|tbl|fig|code)\s")
 _IN_ATTRIBUTE = re.compile(r'\b(?:fig-alt|alt)="[^"]*"')
@@ -58,7 +52,7 @@ def _unanswered(code: Shortcode, own: Json | None, others: Callable[[], dict[str
 
 
 def _unknown(kind: str, key: str, results: Json | None) -> str | None:
-    maker = _MAKERS[kind]
+    maker = KINDS[kind]
     if results is None:
         return f"No study made the {maker} '{key}': this page has none. To borrow a value, add post=SLUG."
     if key in results[kind]:

@@ -118,6 +118,7 @@ def _problems_of_other_pages(root: Path, posts: list[Post], ready: list[Post]) -
         prose = Prose.read(page, root)
         asking = [code for code in prose.shortcodes if code.name in SHORTCODES and "post" not in code.options]
         if asking and page.name == "index.qmd" and page.parent.parent == root / "posts":
+            # One message for the missing study, not one for each of its keys.
             study = shown(Post(root, shown(page.parent, root)).study, root)
             found.append(f"{prose.place(asking[0].start)}: No study made this: there is no {study}. Add it.")
         else:

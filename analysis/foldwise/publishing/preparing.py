@@ -2,10 +2,11 @@
 
 from foldwise.errors import FoldwiseError
 from foldwise.publishing import studies
+from foldwise.publishing.checks import problems
 from foldwise.publishing.extension_files import publishing_digest
 from foldwise.publishing.plotly_js import has_partial
 from foldwise.publishing.prose import Prose
-from foldwise.publishing.site import Post
+from foldwise.publishing.site import Post, shown
 from foldwise.publishing.storage import (
     Json,
     compact_json,
@@ -44,7 +45,6 @@ def write_inserts(post: Post, inserts: Json) -> None:
 
 
 def checked_snapshot(post: Post, prose: Prose, results: Json) -> Snapshot:
-    from foldwise.publishing.checks import problems
     from foldwise.publishing.snapshots import snapshot_of
 
     found = problems(prose, results, lambda: {post.slug: results}, numbers=True)
@@ -63,7 +63,6 @@ def _prepared(post: Post, prose: Prose | None, report: Json | None, versions: li
     # Imported here: jinja2 and YAML would take most of the time of a render with nothing to do.
     from foldwise.publishing.history import slots_of
     from foldwise.publishing.presentation import presented
-    from foldwise.publishing.site import shown
     from foldwise.publishing.snapshots import attached_files
 
     entry: Json = {"inserts": {}, "files": {}, "bundle": None}

@@ -73,6 +73,6 @@ def _post_files(post: Post) -> dict[Path, str]:
     words = [f"[{word}]{{.lit}}" if word[0].isdigit() else word for word in post.slug.split("-")]
     context = {"post": post, "title": " ".join(words).capitalize(), "today": date.today().isoformat()}
     return {
-        post.page: render("new-post.qmd", **context) + "\n",
-        post.study: render("new-study.txt", **context) + "\n",
+        post.page: render("new-post.qmd", **context),
+        post.study: render("new-study.txt", **context),
     }

@@ -8,20 +8,22 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 
 @cache
-def _environment() -> Environment:
+def _environment(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("foldwise.publishing"),
-        autoescape=select_autoescape(["html"]),
+        loader=PackageLoader(package),
+        autoescape=select_autoescape(["html", "html.jinja"]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
     environment.filters["day"] = _day
     return environment
 
 
-def render(template: str, **context: Any) -> str:
-    return _environment().get_template(template).render(context)
+def render(template: str, package: str = "foldwise.publishing", /, **context: Any) -> str:
+    """Fill a template from the package's `templates` folder."""
+    return _environment(package).get_template(template).render(context)
 
 
 def _day(iso_date: str) -> str:
