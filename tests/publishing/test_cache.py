@@ -1,9 +1,11 @@
 """What changed is recomputed, and nothing else."""
 
 import os
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pandas as pd
 import pytest
@@ -77,13 +79,14 @@ def test_damaged_cache_entries_are_made_again(site):
     assert site.computed()["mean"] == "170.0"
 
 
-def start_and_wait_for_the_study(site):
+def start_and_wait_for_the_study(site, then=""):
     """Starts `foldwise compute` on a study that reads its data, then waits while .hold exists."""
     site.replace(STUDY, "import arithmetic", "import os, time, arithmetic")
     site.append(
         STUDY,
         '    os.makedirs(".reached", exist_ok=True)\n    while os.path.exists(".hold"): time.sleep(0.02)',
     )
+    site.append(STUDY, then)
     (site.root / ".hold").mkdir()
     process = subprocess.Popen(["foldwise", "compute"], cwd=site.root, stderr=subprocess.PIPE, text=True)
     while not (site.root / ".reached").exists():
@@ -194,3 +197,80 @@ def test_a_file_that_the_study_looks_for_is_seen_when_it_appears(site):
     assert site.computed()["extra"] == "no"
     site.write("data/extra.txt", "")
     assert site.computed()["extra"] == "yes"
+
+
+@pytest.mark.parametrize(
+    ("looks", "file"),
+    [
+        ('Path(f"data/w{2024}.csv").exists()', "data/w2024.csv"),
+        ('__import__("os").path.isfile("../" + "w.dat")', "../w.dat"),
+        ('any(Path("new").glob("*.csv"))', "new/one.csv"),
+    ],
+)
+def test_a_path_that_is_put_together_is_seen_when_it_comes_and_goes(site, looks, file):
+    site.append(STUDY, f'    report.value("extra", {looks})')
+    assert site.computed()["extra"] == "no"
+    site.write(file, "")
+    assert site.computed()["extra"] == "yes"
+    assert "running" not in site.foldwise("compute")
+    (site.root / file).unlink()
+    assert site.computed()["extra"] == "no"
+
+
+def test_a_study_that_keeps_a_file_of_its_own_does_not_run_twice(site):
+    site.append(STUDY, '    if not Path("data/kept.txt").exists(): Path("data/kept.txt").write_text("1")')
+    site.computed()
+    assert "running" not in site.foldwise("compute")
+
+
+@pytest.mark.parametrize("connect", ['"data/rows.db"', '"file:data/rows.db?mode=ro", uri=True'])
+def test_rows_that_are_still_in_a_databases_log_are_seen(site, connect):
+    query = f'sqlite3.connect({connect}).execute("select sum(x) from t").fetchone()[0]'
+    site.append(STUDY, f'    import sqlite3\n    report.value("sum", {query})')
+    with closing(sqlite3.connect(site.root / "data/rows.db")) as writer:
+        writer.executescript("pragma journal_mode=wal; create table t(x); insert into t values (1);")
+        assert site.computed()["sum"] == "1"
+        assert "running" not in site.foldwise("compute")
+        writer.executescript("insert into t values (50);")
+        assert site.computed()["sum"] == "51"
+
+
+def test_what_the_authors_workers_read_and_import_is_seen(site):
+    site.write("analysis/scales/metric.py", "from .base import FACTOR\n")
+    site.write("analysis/scales/base.py", "FACTOR = 1\n")
+    site.write("parts/s1.dat", "1")
+    site.append(
+        STUDY,
+        """    from joblib import Parallel, delayed
+    def load(i):
+        from scales import metric
+        return metric.FACTOR * int(Path(f"parts/s{i}.dat").read_text())
+    report.value("sum", sum(Parallel(n_jobs=2)(delayed(load)(i) for i in (1, 1))))""",
+    )
+    assert site.computed()["sum"] == "2"
+    site.write("analysis/unrelated.py", "")
+    assert "running" not in site.foldwise("compute")
+    site.write("parts/s1.dat", "5")
+    assert site.computed()["sum"] == "10"
+    site.write("analysis/scales/base.py", "FACTOR = 3\n")
+    assert site.computed()["sum"] == "30"
+
+
+def test_a_model_that_is_saved_during_a_run_does_not_get_the_old_codes_fits(site):
+    site.write(
+        "analysis/models.py",
+        """
+        from sklearn.dummy import DummyRegressor
+
+        class Guess(DummyRegressor):
+            def predict(self, X):
+                return [100] * len(X)
+        """,
+    )
+    site.replace(STUDY, "from pathlib", "from models import Guess\nfrom pathlib")
+    fit = 'report.value("error", cross_predict(Guess(), [[0]] * 3, heights, 3).pooled("mae"))'
+    process = start_and_wait_for_the_study(site, then=f"    from foldwise import cross_predict\n    {fit}")
+    site.replace("analysis/models.py", "100", "500")
+    (site.root / ".hold").rmdir()
+    process.communicate()
+    assert site.computed()["error"] == "330"

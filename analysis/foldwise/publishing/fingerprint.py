@@ -1,9 +1,11 @@
 """Whether what a study read is still as it was."""
 
 import sys
+import time
 from functools import cache
 from pathlib import Path
 
+from foldwise.publishing.probes import exists
 from foldwise.publishing.site import is_generated
 from foldwise.publishing.storage import Json, digest, file_digest
 
@@ -34,6 +36,15 @@ def stamp(path: Path) -> str | None:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}" if large else None
 
 
+def changed_since(path: Path, moment: float) -> bool:
+    """A time in the future is another machine's clock, and no sign of an edit."""
+    try:
+        status = path.stat()
+    except OSError:
+        return True
+    return any(moment < each <= time.time() for each in (status.st_mtime, status.st_ctime))
+
+
 def entries(folder: Path, root: Path) -> list[Path]:
     found = sorted(folder.iterdir()) if folder.is_dir() else []
     return [path for path in found if not (path.is_relative_to(root) and is_generated(path, root))]
@@ -54,6 +65,9 @@ def why_stale(inputs: Json, root: Path) -> str | None:
     for name, checksum in inputs["folders"].items():
         if listing_digest(root / name, root) != checksum:
             return f"the files in {name} changed"
+    for name, existed in inputs["probed"].items():
+        if exists(root / name) != existed:
+            return f"{name} {'is gone' if existed else 'appeared'}"
     for name, version in inputs["libraries"].items():
         if library_version(name) != version:
             return f"{name} went from {version} to {library_version(name)}"

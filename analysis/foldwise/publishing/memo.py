@@ -26,16 +26,18 @@ _NUMERICAL = ("numpy", "scipy", "sklearn", "pandas")
 class DiskMemo:
     """Use it as `with foldwise.evaluation.memory.remembering(DiskMemo(folder)): ...`.
 
+    Make it before importing the models' code: a file that is saved after that is not trusted.
     `data_read` gives the checksums of files read so far, on which an author's own estimator may depend.
     """
 
     def __init__(self, folder: Path, data_read: Callable[[], Any] = dict) -> None:
         self.folder, self.data_read = folder, data_read
         self.reused = self.computed = 0
+        self.started = time.time()
 
     def recall(self, job: Any, compute: Callable[[], Result]) -> Result:
-        key = self._key(job)
-        if key is not None:
+        key, code = self._key(job)
+        if key is not None and not self._saved_meanwhile(code):
             with suppress(OSError):
                 checksum, _, content = (self.folder / key).read_bytes().partition(b"\n")
                 if checksum == digest(content).encode():
@@ -46,7 +48,7 @@ class DiskMemo:
         result = compute()
         self.computed += 1
         # A model that reads a file while it fits depends on something that the key does not hold.
-        if key is not None and self.data_read() == read_before:
+        if key is not None and self.data_read() == read_before and not self._saved_meanwhile(code):
             content = pickle.dumps(result)
             write(self.folder / key, digest(content).encode() + b"\n" + content)
         return result
@@ -57,8 +59,13 @@ class DiskMemo:
                 if time.time() - path.stat().st_mtime > _KEPT_SECONDS:
                     path.unlink()
 
-    def _key(self, job: Any) -> str | None:
-        """None for a job that cannot be fingerprinted, such as one with a lambda: it is always computed."""
+    def _saved_meanwhile(self, code: list[Path]) -> bool:
+        """The key holds the code that is on disk, which after a save is not the code that is running."""
+        return any(fingerprint.changed_since(path, self.started) for path in code)
+
+    def _key(self, job: Any) -> tuple[str | None, list[Path]]:
+        """The key, and the code in it. A job that has none, as with a lambda, is always computed."""
+        code = list(_engine_files())
         try:
             hasher = _Hasher()
             hasher.dump(job)
@@ -66,11 +73,12 @@ class DiskMemo:
             hasher.dump((_engine_code(), libraries_of([*_NUMERICAL, *foreign])))
             for name in sorted(own):
                 if (path := module_file(name)) is None:
-                    return None
+                    return None, []
+                code.append(path)
                 hasher.dump((path.read_bytes(), _constants(name), self.data_read()))
         except (pickle.PicklingError, AttributeError, TypeError, ValueError, RecursionError, OSError):
-            return None
-        return hasher.checksum.hexdigest()
+            return None, []
+        return hasher.checksum.hexdigest(), code
 
 
 class _Hasher(pickle.Pickler):
@@ -92,8 +100,13 @@ class _Hasher(pickle.Pickler):
 
 
 @cache
+def _engine_files() -> list[Path]:
+    return files_in(PACKAGE / "evaluation")
+
+
+@cache
 def _engine_code() -> str:
-    return digest(fingerprint.python_version(), files_digest(files_in(PACKAGE / "evaluation")))
+    return digest(fingerprint.python_version(), files_digest(_engine_files()))
 
 
 def _with_imports(modules: set[str]) -> tuple[set[str], set[str]]:

@@ -90,6 +90,7 @@ def _outside_inputs(root: Path) -> dict[str, float]:
     """The files and folders beyond the site that studies have read, with their times."""
     inputs = [entry["inputs"] for post in posts_of(root) if (entry := read_cached(post.cache("reports")))]
     names = {name for each in inputs for name in (*each["code"], *each["data"], *each["folders"])}
+    names |= {name for each in inputs for name in each.get("probed", ())}
     return {name: _modified(Path(name)) for name in names if Path(name).is_absolute()}
 
 

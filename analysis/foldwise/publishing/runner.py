@@ -61,7 +61,7 @@ def _at_authors_line(error: BaseException, post: Post) -> str:
         else f"The study raised {type(error).__name__}: {detail}"
     )
     trail = [f"    {text}"] * bool(text) + [f"  called from {where}: {call}" for where, call in callers]
-    return "\n".join([f"{place}: {problem}", *trail, "  Mend the study, then render again."])
+    return "\n".join([f"{place}: {problem}", *trail, "  Mend this, then render again."])
 
 
 if __name__ == "__main__":

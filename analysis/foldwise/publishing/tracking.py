@@ -8,8 +8,10 @@ from functools import cache
 from importlib.metadata import packages_distributions
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from foldwise.publishing import fingerprint
+from foldwise.publishing.probes import exists, listen_to_probes
 from foldwise.publishing.site import PACKAGE, is_generated, shown
 from foldwise.publishing.storage import Json, file_digest
 from foldwise.publishing.unseen_reads import possible_inputs
@@ -46,6 +48,11 @@ def module_file(name: str) -> Path | None:
     return Path(file).resolve() if isinstance(file, str) else None
 
 
+@cache
+def _is_authors(file: str) -> bool:
+    return not (is_library(Path(file)) or Path(file).is_relative_to(PACKAGE))
+
+
 def _absolute(path: str | Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 - links stay links, since one may be pointed elsewhere
 
@@ -58,9 +65,12 @@ class Tracker:
         self.files: dict[Path, str | None] = {}
         self.stamps: dict[Path, str | None] = {}
         self.folders: dict[Path, str] = {}
+        self.probed: dict[Path, bool] = {}
         self.written: set[Path] = set()
         self.listening, self.started = True, time.time()
+        _library_folders()  # looks at paths itself, so it must be done before we listen
         sys.addaudithook(self._on_event)
+        listen_to_probes(self._on_probe)
 
     def data_read(self) -> dict[str, str | None]:
         """The files other than code that have been read so far."""
@@ -85,9 +95,10 @@ class Tracker:
                 (self._listed if each.is_dir() else self._read)(each)
         for path in self.files.keys() - seen:
             # Read only now, so an edit during the run may have come after the study's own reading.
-            if path.is_file() and self.started < path.stat().st_mtime < time.time():
+            if path.is_file() and fingerprint.changed_since(path, self.started):
                 self.files[path], self.stamps[path] = "edited during the run", None
         code |= {path for path in self.files if path.is_relative_to(PACKAGE)}
+        code |= {path for path in unseen if path.suffix == ".py"}
         for path in self.written & self.files.keys():
             self.files[path], self.stamps[path] = file_digest(path), None
         # Outside the site, a file that is not there is some library's probe or scratch file.
@@ -106,6 +117,7 @@ class Tracker:
             "data": named({path: checksum for path, checksum in kept.items() if path not in code}),
             "stamps": named({path: stamp for path in kept if (stamp := self.stamps[path])}),
             "folders": named({path: listing for path, listing in self.folders.items() if path.is_dir()}),
+            "probed": named({path: was for path, was in self.probed.items() if path not in self.written}),
             "libraries": libraries_of(list(sys.modules)),
         }
 
@@ -119,18 +131,32 @@ class Tracker:
             return
         self.listening = False  # our own reads raise events too
         try:
-            path = _absolute(os.fsdecode(target))
+            name = os.fsdecode(target)
+            is_database = event == "sqlite3.connect"
+            path = _absolute(unquote(urlsplit(name).path) if is_database and name[:5] == "file:" else name)
             if not self._matters(path):
                 return
+            if is_database:
+                # While a writer has it open, the latest rows are only in this log.
+                log = path.with_name(f"{path.name}-wal")
+                self._read(log)
+                self.probed.setdefault(log, exists(log))
             if event.startswith("os."):
                 if "importlib" not in sys._getframe(1).f_code.co_filename and str(path) not in sys.path:
                     self._listed(path)
+                    if not exists(path):
+                        self.probed.setdefault(path, False)
             elif event == "open" and arguments[2] & _WRITING:
                 self.written.add(path)
             elif path.is_file() or not path.exists():
                 self._read(path)
         finally:
             self.listening = True
+
+    def _on_probe(self, name: str, found: bool, asker: str) -> None:
+        """Only the author's own questions count: libraries look for many files that never matter."""
+        if self.listening and _is_authors(asker) and self._matters(path := _absolute(name)):
+            self.probed.setdefault(path, found)
 
     def _matters(self, path: Path) -> bool:
         if (
