@@ -17,8 +17,8 @@ def no_downloads(monkeypatch):
     monkeypatch.setenv("FOLDWISE_MIRROR", "nowhere")
 
 
-def test_committed_features_are_current_and_load_without_mne_or_pooch(tmp_path):
-    code = "import sys, eeg_data as e; e.eegmat(); e.imagery(); print({'mne', 'pooch'} & set(sys.modules))"
+def test_committed_features_are_current_and_load_without_a_reader_or_pooch(tmp_path):
+    code = "import sys, eeg_data as e; e.eegmat(); e.imagery(); print({'mne.io', 'pooch'} & {*sys.modules})"
     environment = os.environ | {
         "FOLDWISE_DATA": str(tmp_path),
         "PYTHONPATH": str(eeg_data.DATA.parent / "analysis"),

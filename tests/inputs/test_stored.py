@@ -82,6 +82,19 @@ def test_any_change_derives_again_or_stops_and_says_why(dataset, mirror, tmp_pat
     assert dataset.features().power.equals(after.power)
 
 
+def test_another_mne_derives_again_but_forces_no_download(dataset, mirror, tmp_path, monkeypatch, capsys):
+    before = dataset.features()
+    monkeypatch.setattr("mne.__version__", "1.99.0")
+    dataset.features()
+    assert "Deriving study.npz again: MNE" in capsys.readouterr().err
+    assert '"mne": "1.99.0"' in (tmp_path / "study.json").read_text()
+
+    monkeypatch.setattr("mne.__version__", "1.99.1")
+    lose_recordings(mirror)
+    assert dataset.features().power.equals(before.power)
+    assert "Keeping study.npz" in capsys.readouterr().err
+
+
 def test_the_fingerprint_sees_code_but_not_comments_or_line_ends(tmp_path):
     def fingerprint(source):
         (tmp_path / "module.py").write_bytes(source)

@@ -10,8 +10,10 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import mne
 import numpy as np
 import pandas as pd
+import scipy
 
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.features import Features, LeftOut
@@ -30,6 +32,7 @@ _CHANGES = {
     "recordings": "the recordings' checksums changed",
     "code": "the code that computes features changed",
     "features": "the feature file does not match its checksum",
+    "libraries": "MNE, NumPy or SciPy has another version",
 }
 
 
@@ -64,7 +67,12 @@ class Dataset:
         if raw:
             return _unpack(self._derive())
         packed = self._file("npz").read_bytes() if self._file("npz").exists() else b""
-        if reason := self._why_stale(packed):
+        reason = self._why_stale(packed)
+        if reason == _CHANGES["libraries"] and not self._has_recordings():
+            # The features are still what the recipe gave, so an upgrade forces no download.
+            remedy = "`foldwise verify --raw` checks it against the recordings"
+            print(f"Keeping {self._file('npz').name}, though {reason}. {remedy}.", file=sys.stderr)
+        elif reason:
             print(f"Deriving {self._file('npz').name} again: {reason}.", file=sys.stderr)
             try:
                 packed = self._derive()
@@ -88,6 +96,7 @@ class Dataset:
             "recipe": recipe,
             "recordings": {"release": self.release, "sha256": self.checksums()},
             "code": code_fingerprint(FEATURE_CODE),
+            "libraries": {library.__name__: library.__version__ for library in (mne, np, scipy)},
             "features": hashlib.sha256(packed).hexdigest(),
         }
 
@@ -101,6 +110,11 @@ class Dataset:
         # Compared as text, since the order of the bands is the order of the columns.
         now = {key: json.dumps(value) for key, value in self._manifest(packed).items()}
         return " and ".join(why for key, why in _CHANGES.items() if json.dumps(stored.get(key)) != now[key])
+
+    def _has_recordings(self) -> bool:
+        from foldwise.inputs.downloads import data_folder
+
+        return all((data_folder() / self.release / name).is_file() for name in self.checksums())
 
     def _derive(self) -> bytes:
         from foldwise.inputs.downloads import fetch
