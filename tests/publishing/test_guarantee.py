@@ -14,6 +14,10 @@ PAGE, STUDY = "posts/heights/index.qmd", "analysis/heights.py"
         ("{{< val mean .2f >}}", "takes one key"),
         ("It is 170.", "The number 170 is typed. Compute it and write {{< val KEY >}}, or mark it"),
         ('[Short.]{claim="tal"}', "Did you mean 'tall'?"),
+        ('[Tall.]{cliam="tall"}', "'cliam' ties nothing to the claim 'tall'"),
+        ('[Tall.] {claim="tall"}', "A space parts this claim from its sentence"),
+        ("$a = 0.05$", "mark the whole formula"),
+        ("$a = [0.05]{.lit}$", "mark the whole formula"),
         ("{{< val mean }}", "left unresolved"),
         ("{{ val mean }}", "left unresolved"),
         ("$x = {{< val mean >}}$", "A shortcode in a formula"),
@@ -31,8 +35,10 @@ def test_a_fault_in_the_page_is_named_with_its_line(site, line, message):
 
 def test_a_claim_that_the_data_no_longer_bear_out_fails_the_render(site):
     site.write("data/heights.txt", "150 151 152")
+    site.append(PAGE, '\n::: {claim="tall"}\nThey tower.\n:::')
     output = site.render(fails=True)
     assert f"{PAGE}:7: The claim 'tall' is no longer true of the numbers: \"they are tall\"" in output
+    assert f"{PAGE}:9: The claim 'tall' is no longer true of the numbers: \"They tower.\"" in output
     assert f"{STUDY}:10" in output
     assert not site.published()
 
@@ -61,6 +67,7 @@ def test_the_check_for_typed_numbers_can_be_switched_off(site):
         ("analysis/arithmetic.py", "+ 0", "+ float('nan')", f"{STUDY}:8: The value 'mean' is NaN"),
         ("analysis/arithmetic.py", "+ 0", "+", "analysis/arithmetic.py:2: The study raised SyntaxError"),
         (STUDY, "heights.txt", "gone.txt", f"{STUDY}:7: The study raised FileNotFoundError"),
+        (STUDY, "len(heights))", "f\"{float('nan'):.0%}\")", f"{STUDY}:9: The value 'people' is the text"),
         (STUDY, "def study", "def main", "Add `def study(report):`"),
         (STUDY, "import arithmetic", "import os; os._exit(9)", "stopped with status 9"),
     ],
@@ -73,7 +80,7 @@ def test_a_failing_study_is_named_at_the_authors_line(site, file, old, new, mess
 def test_what_quarto_leaves_unresolved_fails_the_render_and_the_page_is_withdrawn(site):
     site.write("posts/heights/refs.bib", "@misc{known, title={Known}, author={Known}}")
     site.replace(PAGE, "date: 2020-02-03", "bibliography: refs.bib")
-    site.append(PAGE, "\nSee @fig-gone.\n\n{{< vall mean >}}\n\nAs in [@nobody].\n\n{{< meta absent >}}")
+    site.append(PAGE, "\nSee @Fig-gone.\n\n{{< vall mean >}}\n\nAs in [@nobody].\n\n{{< meta absent >}}")
     output = site.render(fails=True)
     assert f"{PAGE}:9: The cross-reference @fig-gone is left unresolved" in output
     assert f"{PAGE}:11: The shortcode {{{{< vall mean >}}}} is left unresolved. Did you mean 'val'?" in output

@@ -10,6 +10,7 @@ from foldwise.auditing.finding import Finding, Outcome, Sentence, style
 from foldwise.auditing.identifiers import is_identifier_name
 from foldwise.auditing.result import Audit
 from foldwise.figures.thumbnails import histogram_thumbnail
+from foldwise.publishing.cells import Cell
 from foldwise.publishing.report import Report
 
 SPLITS = ("random", "grouped", "forward", "grouped-forward")
@@ -60,7 +61,8 @@ def key_of(finding: Finding) -> str:
 
 def _tell_sentence(report: Report, key: str, sentence: Sentence) -> None:
     for name, fact in sentence.facts.items():
-        report.value(f"{key}.{name}", fact, style(fact))
+        # As a Cell, a column that is named "nan" is not taken for a number that was formatted too early.
+        report.value(f"{key}.{name}", Cell(fact, style(fact)))
     report.value(f"{key}.verdict", str(sentence.typeset().parts()[1]))
 
 

@@ -12,6 +12,8 @@ SHORTCODES = {"val": "values", "tbl": "tables", "fig": "figures", "code": "excer
 _CLAIM = re.compile(r"""\{[^{}]*?(?<![\w-])(?:data-)?claim\s*=\s*["']?([^"'\s}]*)[^{}]*\}""")
 _OPENING = re.compile(r"(?<!\{)\{\{(?:<|\s*(?:val|tbl|fig|code)\s)|(?<!\{)\{<\s*(?:val|tbl|fig|code)\s")
 _IN_ATTRIBUTE = re.compile(r'\b(?:fig-alt|alt)="[^"]*"')
+_WHOLE_FORMULA = "mark the whole formula as no result: [$...$]{.lit}."
+_ATTRIBUTE = re.compile(r"""[{\s]([\w-]+)\s*=\s*["']?([\w.-]+)(?=[^{}]*\})""")
 
 Problem = tuple[int, str]
 
@@ -20,7 +22,7 @@ def problems(
     prose: Prose, own: Json | None, others: Callable[[], dict[str, Json]], *, numbers: bool
 ) -> list[str]:
     """`own` is the results of the page's study, if any; `others` gives those that it may name, by slug."""
-    found = [*_malformed(prose), *_claims(prose, own)]
+    found = [*_malformed(prose), *_claims(prose, own), *_loose_claims(prose, own)]
     ours = [code for code in prose.shortcodes if code.name in SHORTCODES]
     found += [(code.start, text) for code in ours if (text := _unanswered(code, own, others))]
     asked = prose.switch("check-numbers")
@@ -32,8 +34,12 @@ def problems(
 def _typed(prose: Prose) -> Iterator[Problem]:
     from foldwise.publishing.numerals import typed_numbers
 
+    formulas = [range(*match.span()) for match in MATH.finditer(prose.without_code)]
     for position, number in typed_numbers(prose):
-        remedy = f"Compute it and write {{{{< val KEY >}}}}, or mark it as no result: [{number}]{{.lit}}."
+        if any(position in formula for formula in formulas):
+            remedy = f"Compute it and write {{{{< val KEY >}}}} beside the formula, or {_WHOLE_FORMULA}"
+        else:
+            remedy = f"Compute it and write {{{{< val KEY >}}}}, or mark it as no result: [{number}]{{.lit}}."
         yield position, f"The number {number} is typed. {remedy}"
 
 
@@ -68,12 +74,38 @@ def _claims(prose: Prose, own: Json | None) -> Iterator[Problem]:
         if problem := _unknown("claims", key, own):
             yield match.start(), problem
         elif own and not own["claims"][key]["holds"]:
-            sentence = " ".join(text[text.rfind("[", 0, match.start()) + 1 : match.start() - 1].split())
+            sentence = " ".join(_marked(text, match).split())
             yield (
                 match.start(),
                 f"The claim '{key}' is no longer true of the numbers: \"{sentence[-160:]}\". "
                 f"Rewrite the sentence and its condition at {own['claims'][key]['source']}.",
             )
+
+
+def _marked(text: str, attributes: re.Match[str]) -> str:
+    """The span before these attributes, or the block after them."""
+    before = text[: attributes.start()].rstrip()
+    if before.endswith("]"):
+        return before[before.rfind("[") + 1 : -1]
+    return text[attributes.end() :].partition(":::")[0][:160]
+
+
+def _loose_claims(prose: Prose, own: Json | None) -> Iterator[Problem]:
+    """Marks that look like a claim's, but would tie no sentence to it."""
+    text = prose.without_code
+    for match in _ATTRIBUTE.finditer(text):
+        name, key = match.groups()
+        if own and key in own["claims"] and name not in ("claim", "data-claim") and _resembles_claim(name):
+            yield match.start(), f"'{name}' ties nothing to the claim '{key}'. Write claim=\"{key}\"."
+    for match in _CLAIM.finditer(text):
+        if re.fullmatch(r"\]\s", text[match.start() - 2 : match.start()]):
+            yield match.start(), "A space parts this claim from its sentence. Write [...]{claim=...}."
+
+
+def _resembles_claim(name: str) -> bool:
+    from difflib import SequenceMatcher
+
+    return SequenceMatcher(None, name.lower(), "claim").ratio() > 0.7
 
 
 def _malformed(prose: Prose) -> Iterator[Problem]:
@@ -88,6 +120,9 @@ def _malformed(prose: Prose) -> Iterator[Problem]:
         for match in pattern.finditer(text):
             if "{{<" in match[0]:
                 yield match.start(), f"A shortcode in {where} is left unresolved. Move it into the text."
+    for match in MATH.finditer(text):
+        if "]{.lit}" in match[0]:
+            yield match.start(), f"A formula would show this mark as text. Instead, {_WHOLE_FORMULA}"
     for match in re.finditer(r"^#{1,6} (?!.*\{[^{}]*#\S).*\{\{<", text, re.M):
         yield (
             match.start(),

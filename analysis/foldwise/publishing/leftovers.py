@@ -31,7 +31,7 @@ def _found(html: str, prose: Prose) -> Iterator[tuple[int, str]]:
     labels = re.findall(r"(?:\{[^{}]*#|#\|\s*label:\s*)([\w:.-]+)", prose.text)
     for label in _CROSS_REFERENCE.findall(html):
         message = f"The cross-reference @{label} is left unresolved. {did_you_mean(label, labels)}"
-        yield max(text.find(f"@{label}"), 0), f"{message} Or label its target {{#{label}}}."
+        yield max(text.lower().find(f"@{label}".lower()), 0), f"{message} Or label its target {{#{label}}}."
     for linked, plain in _CITATION.findall(html):
         if (position := text.find(f"@{linked or plain}")) >= 0:
             yield position, f"The citation @{linked or plain} is left unresolved. Add it to the bibliography."

@@ -3,71 +3,69 @@
 import re
 from collections.abc import Iterator
 
+from foldwise.publishing.non_results import NON_RESULTS
 from foldwise.publishing.prose import CODE_SPAN, COMMENT, FENCE, MATH, SHORTCODE, Prose, blanked, spaces
 
-_READ_FIELDS = re.compile(r"^(?:title|subtitle|description|abstract|image-alt):.*(?:\n(?:[ \t].*)?$)*", re.M)
+_READ_FIELDS = ("title", "pagetitle", "subtitle", "description", "abstract", "image-alt")
 _CELL_CAPTION = re.compile(r"^#\|\s*(?:fig|tbl|lst)-(?:sub)?cap:.*", re.M)
 _ATTRIBUTES = re.compile(r"""\{\s*(?:[#.=][\w-]|[\w-]+=)(?:"[^"]*"|[^{}"\n])*\}""")
-_READ_ATTRIBUTES = re.compile(r'\b(?:title|alt|fig-alt|(?:fig|tbl|lst)-cap)="[^"]*"')
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_LITERAL = re.compile(r"\[[^\[\]]*\]\{[^{}]*\.lit\b[^{}]*\}")
+_VALUE = r"""(?:"[^"]*"|'[^']*'|[^\s"'<>}]+)"""
+_READ_ATTRIBUTES = re.compile(rf"\b(?:title|alt|fig-alt|(?:fig|tbl|lst)-cap)={_VALUE}")
+_TAG = re.compile(rf"</?[a-zA-Z][\w:-]*(?:\s+[a-zA-Z_:@][\w:.-]*(?:\s*=\s*{_VALUE})?)*\s*/?>")
+_HTML_CODE = re.compile(r"<(script|style|pre|code)\b.*?</\1>", re.S)
+_LITERAL = re.compile(r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]\{[^{}]*\.lit\b[^{}]*\}")
 _INDENTED = re.compile(r"^(?![ \t]|[-*+:>] |\d+[.)] |\[\^).+\n\n+((?:(?: {4}|\t).*\n*)+)", re.M)
-
-_NAMED = (
-    "experiment|figure|fig\\.|table|section|chapter|appendix|equation|part|post|step|study|version|fold|split|"
-    "subject|run|session|model|phase|type|python|quarto"
-)
-_UNITS = (
-    "%|(?:[km]?g|[cm]?m|cm³|m?s|k?Hz|[kMG]B|grams|rows|people|persons|adults|subjects|patients|samples|splits|"
-    "folds|windows|trials|trees|times|permutations|repeats|features|columns|seconds|points)\\b"
-)
-_MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
-_NOT_PROSE = [
+_TABLE_RULE = re.compile(r"^[ \t]*-{2,}(?:[ \t]+-{2,})+[ \t]*$", re.M)
+_PARAGRAPH = re.compile(r"(?:^.*\S.*\n?)+", re.M)
+_LIST_MARKER = re.compile(r"^[ \t>]*\(?\d{1,2}[.)][ \t]", re.M)
+_LIST_START = re.compile(r"\A(?:\s|[-*+#:]|[ \t>]*\(?\d{1,2}[.)]\s)|^[ \t>]*(?:\(?1[.)]\s|:::|$)", re.M)
+_MARKUP = [
     re.compile(pattern, re.M | re.S)
     for pattern in (
-        r"<(script|style|pre|code)\b.*?</\1>",
         r"\{\{\{<.*?>\}\}\}",
         r"(?<=\])\((?:[^()\s]|\([^()]*\))*(?:\s+\"[^\"]*\")?\)",  # link targets
         r"(?<=\])\[[^\]\n]*\]|^ {0,3}\[[^\]\n^]+\]:[^\n]*|\[\^[^\]\s]+\]",  # reference links, footnote marks
-        r"\b(?:https?://|www\.|doi:\s*|10\.\d{4,9}/)\S+",
-        r"@[\w][\w:./-]*(?:,? \[?(?:pp?|ch|chap|sec|eq|fig)\.[ \u00a0]?\d[\d–-]*)?",  # citations
         r"&#?\w+;",
-        r"^[ \t>]*\(?\d{1,2}[.)][ \t]",  # list markers
-        r"(?<=[^\W\d])[\^~]\d[\^~]",  # R^2^, CO~2~
-        r"\b(?:1[6-9]|20)\d\d-\d\d-\d\d\b",
-        rf"\b[0-3]?\d(?:st|nd|rd|th)? (?:{_MONTHS})\b|\b(?:{_MONTHS}) [0-3]?\d(?:st|nd|rd|th)?\b(?![.]\d|%)",
-        r"\b(?:1[89]|20)\d\d[–/-]\d\d\b(?!\.\d)|\b\d\d?(?:st|nd|rd|th)[ -]century",
-        r"\bpp?\.[ \u00a0]?\d+(?:[–-]\d+)?\b(?!\.\d)|\barXiv:\S+",
-        r"\b[123]-?D\b",
-        r"\b[A-Z][A-Z\d]+-\d+\b(?!\.\d)",  # SHA-256
-        r"(?<![\w.])v\d+(?:\.\d+)+",
-        r"\b(?i:version|python|quarto|scikit-learn|pandas|numpy|scipy|plotly|mne) \d+(?:\.\d+)+",
-        r"\b(?:Section|Figure|Table|Equation) \d+(?:\.\d+)+",
-        rf"\b(?i:{_NAMED})[ \u00a0\n]\d+\b(?![.,]\d|\s?(?:{_UNITS}))",
-        r"\b(?:Experiment|Figure|Table|Section|Part|Post)s \d+(?:(?:, | and | to |[–-])\d+)+\b(?!\.\d)",
-        rf"(?<![\d.,$€£=])\b(?:1[89]|20)\d\d(?:s\b|\b(?![.,]\d|[\s-]?(?:{_UNITS})))",  # years
     )
 ]
 _NUMBER = re.compile(r"(?<![^\W_])\.?\d+(?:[.,]\d+)*%?")
 _IDENTIFIER = re.compile(r"\b[^\W\d_]\w*\d\w*(?!\.\d)\b")
 # In a formula a single digit is structure, as in n - 1 or x^2; anything longer is a quantity.
-_STRUCTURE = re.compile(r"(?<![\d.])\d(?![\d%]|\.\d|\\%)|[a-zA-Z\\]")
+_STRUCTURE = re.compile(r"\\log_\{10\}|(?<![\d.])\d(?![\d%]|\.\d|\\%)|[a-zA-Z\\]")
 
 
 def typed_numbers(prose: Prose) -> Iterator[tuple[int, str]]:
     """Each typed number, with its position."""
     head, body = prose.text[: prose.body_start], prose.text[prose.body_start :]
     body = FENCE.sub(lambda fence: _only(_CELL_CAPTION, fence[0]), body)
-    body = _INDENTED.sub(lambda block: block[0].removesuffix(block[1]) + spaces(block[1]), body)
-    text = blanked(_only(_READ_FIELDS, head) + body, CODE_SPAN, COMMENT, _NOT_PROSE[0])
+    body = _PARAGRAPH.sub(_without_list_markers, _INDENTED.sub(_without_indented_code, body))
+    text = blanked(_only(_shown_fields(prose), head) + body, CODE_SPAN, COMMENT, _HTML_CODE)
     # A mark stands in for each value, so that the words around it do not join up.
     text = SHORTCODE.sub(lambda code: "•" + spaces(code[0][1:]), text)
     text = blanked(text, _LITERAL)
     text = MATH.sub(lambda formula: blanked(formula[0], _STRUCTURE), text)
     for markup in (_ATTRIBUTES, _TAG):
         text = markup.sub(lambda match: _only(_READ_ATTRIBUTES, match[0]), text)
-    for match in _NUMBER.finditer(blanked(text, *_NOT_PROSE[1:], _IDENTIFIER)):
+    for match in _NUMBER.finditer(blanked(text, *_MARKUP, *NON_RESULTS, _IDENTIFIER)):
         yield match.start(), match[0]
+
+
+def _shown_fields(prose: Prose) -> re.Pattern[str]:
+    """The front matter that readers see, which includes whatever a `meta` shortcode quotes."""
+    quoted = [re.escape(key.partition(".")[0]) for key in prose.keys("meta")]
+    return re.compile(rf"^(?:{'|'.join([*_READ_FIELDS, *quoted])}):.*(?:\n(?:[ \t].*)?$)*", re.M)
+
+
+def _without_indented_code(block: re.Match[str]) -> str:
+    """To Pandoc, an indented block with a rule of dashes is a table."""
+    return block[0] if _TABLE_RULE.search(block[1]) else block[0].removesuffix(block[1]) + spaces(block[1])
+
+
+def _without_list_markers(paragraph: re.Match[str]) -> str:
+    """In running text, a number that a line break left at the margin starts no list."""
+    start = _LIST_START.search(paragraph[0].rstrip())
+    position = start.start() if start else len(paragraph[0])
+    return paragraph[0][:position] + blanked(paragraph[0][position:], _LIST_MARKER)
 
 
 def _only(pattern: re.Pattern[str], text: str) -> str:

@@ -13,6 +13,8 @@ from foldwise.publishing.site import PACKAGE, shown
 from foldwise.publishing.storage import Json
 
 KINDS = {"values": "value", "tables": "table", "figures": "figure", "claims": "claim", "excerpts": "excerpt"}
+# As in f"{mean:.2f} ± {sd:.2f}": "nan", and no other word.
+_FORMATTED_NAN = re.compile(r"(?:[\W\d]*nan)+[\W\d]*")
 
 
 class Report:
@@ -28,6 +30,11 @@ class Report:
     def value(self, key: str, value: Any, format: str = "") -> None:
         """A number or text for `{{< val key >}}`. Text is always shown as text."""
         exact, text = published(value, format, f"The value '{key}'")
+        if isinstance(value, str) and _FORMATTED_NAN.fullmatch(value):
+            raise FoldwiseError(
+                f"The value '{key}' is the text '{value}': a NaN, which is never published. "
+                "Find what leaves it undefined."
+            )
         self._add("values", key, {"value": exact, "text": text})
 
     def __contains__(self, key: str) -> bool:
