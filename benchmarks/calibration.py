@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.linear_model import Ridge
+from sklearn.metrics import balanced_accuracy_score, r2_score
 from sklearn.naive_bayes import GaussianNB
 
 import foldwise
@@ -30,6 +31,8 @@ FRESH_GROUPS = 2000
 EFFECT = 0.6
 WRONG_NULL = "rows, when blocks carry the label"
 NULLS = ("rows", "rows within groups", "blocks within groups", "groups", WRONG_NULL)
+LABELS = ("row", "block", "group")
+TASKS = {"classification": (GaussianNB, balanced_accuracy_score), "regression": (Ridge, r2_score)}
 
 
 def rejects(null: str, seed: int) -> bool:
@@ -63,30 +66,42 @@ def rejects(null: str, seed: int) -> bool:
 
 
 class People:
-    """Each has an offset in every feature, and responds to the label with a strength of their own."""
+    """Each has an offset in every feature, and responds to the label with a strength of their own.
 
-    def __init__(self, random: np.random.Generator, count: int, labels: str, effect: bool) -> None:
-        self.random, self.count, self.labels = random, count, labels
+    With labels by block, each has one recording of either class, which adds an offset of its own.
+    """
+
+    def __init__(self, random: np.random.Generator, count: int, task: str, labels: str, effect: bool) -> None:
+        self.random, self.count, self.task, self.labels = random, count, task, labels
         self.offset = random.normal(size=(count, FEATURES))
         self.response = effect * EFFECT * random.normal(1, 0.5, size=(count, 1))
+        self.own_label = self._draw(count) if labels == "group" else None
+        self.drift = random.normal(size=(count, 2, FEATURES)) if labels == "block" else None
+
+    def _draw(self, count: int) -> Array:
+        """Two even classes, or quantities with the same mean and spread."""
+        return np.arange(count) % 2 if self.task == "classification" else self.random.normal(0.5, 0.5, count)
 
     def rows(self, each: int) -> tuple[Array, Array, Array]:
         groups = np.repeat(np.arange(self.count), each)
-        y = groups % 2 if self.labels == "group" else np.arange(len(groups)) % 2
+        y = self._draw(len(groups)) if self.own_label is None else self.own_label[groups]
         noise = self.random.normal(size=(len(groups), FEATURES))
+        if self.drift is not None:
+            noise += self.drift[groups, y]
         return self.offset[groups] + self.response[groups] * (y[:, None] - 0.5) + noise, y, groups
 
 
-def study(n_groups: int, labels: str, effect: bool, seed: int) -> dict[str, float]:
+def study(task: str, n_groups: int, labels: str, effect: bool, seed: int) -> dict[str, float]:
     """One data set's intervals, and how the model fitted on all of it scores on fresh rows."""
     random = np.random.default_rng(seed)
-    people = People(random, n_groups, labels, effect)
+    model, score = TASKS[task]
+    people = People(random, n_groups, task, labels, effect)
     X, y, groups = people.rows(ROWS)
-    result = foldwise.group_gap(GaussianNB(), X, y, groups, seed=seed, n_jobs=1)
-    fitted = GaussianNB().fit(X, y)
+    result = foldwise.group_gap(model(), X, y, groups, seed=seed, n_jobs=1)
+    fitted = model().fit(X, y)
     on_fresh, on_same = (
-        balanced_accuracy_score(truth, fitted.predict(rows))
-        for rows, truth, _ in (People(random, FRESH_GROUPS, labels, effect).rows(4), people.rows(400))
+        score(truth, fitted.predict(rows))
+        for rows, truth, _ in (People(random, FRESH_GROUPS, task, labels, effect).rows(4), people.rows(400))
     )
 
     intervals = {
@@ -103,6 +118,8 @@ def study(n_groups: int, labels: str, effect: bool, seed: int) -> dict[str, floa
 def coverage(studies: pd.DataFrame) -> dict[str, float]:
     """The true score is the fitted model's score on fresh people.
 
+    `flattered` is the share of intervals that lie wholly above it.
+
     The gap has two truths. `gap_covered` takes the mean gap of all such studies, which is what an interval
     over groups estimates. `gap_covered_fitted` takes how much better this one fitted model does on fresh
     rows of the same people than on fresh people.
@@ -114,6 +131,7 @@ def coverage(studies: pd.DataFrame) -> dict[str, float]:
     return {
         "covered": share("score", studies["on_fresh_people"]),
         "covered_plain": share("plain", studies["on_fresh_people"]),
+        "flattered": float((studies["score_low"] > studies["on_fresh_people"]).mean()),
         "mean_width": float((studies["score_high"] - studies["score_low"]).mean()),
         "gap_covered": share("gap", studies["gap"].mean()),
         "gap_covered_fitted": share("gap", studies["on_same_people"] - studies["on_fresh_people"]),
@@ -132,9 +150,10 @@ def main() -> int:
         for null in NULLS
     )
     intervals = pd.DataFrame(
-        {"groups": n_groups, "labels": labels, "effect": effect, "data_sets": DATA_SETS}
-        | coverage(pd.DataFrame(simulate(study, n_groups, labels, effect)))
-        for n_groups, labels, effect in product((10, 36), ("row", "group"), (False, True))
+        {"task": task, "groups": n_groups, "labels": labels, "effect": effect, "data_sets": DATA_SETS}
+        | coverage(pd.DataFrame(simulate(study, task, n_groups, labels, effect)))
+        for task, n_groups, labels, effect in product(TASKS, (10, 36), LABELS, (False, True))
+        if (task, labels) != ("regression", "block")
     )
     for name, table in {"nulls": nulls, "intervals": intervals}.items():
         table.round(4).to_csv(DATA / f"calibration-{name}.csv", index=False, lineterminator="\n")
