@@ -15,6 +15,7 @@ from foldwise.auditing.dataset import Dataset
 
 ONE_HOT_LEVELS = 30
 FOREST_ROWS = 20_000
+FOREST_CELLS = 300_000
 BOOSTING_ROWS = 500
 BOOSTING_WIDTH = 500
 # Beyond this many weights, Newton's method and a thousand logistic fits both become slow.
@@ -141,7 +142,10 @@ def _forest(data: Dataset) -> Any:
         shared["max_samples"] = FOREST_ROWS // 4
     if data.classifies:
         return ensemble.RandomForestClassifier(min_samples_leaf=2, class_weight="balanced", **shared)
-    share = 1.0 if data.features.shape[1] < 6 else 0.33 if data.features.shape[1] <= 100 else "sqrt"
+    columns = data.features.shape[1]
+    # A tree's cost is its rows times the features that each split tries.
+    is_large = columns > 100 or data.rows * columns > FOREST_CELLS
+    share = 1.0 if columns < 6 else "sqrt" if is_large else 0.33
     return ensemble.RandomForestRegressor(min_samples_leaf=2, max_features=share, **shared)
 
 
