@@ -1,6 +1,7 @@
 """The study behind posts/eeg-leakage/: one recipe, scored with a random split and a subject-wise one."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -192,6 +193,7 @@ def meaningless_labels(report: Report, eegmat: Features) -> None:
     report.claim("swap_beats_honest", report["eegmat.swapped.random"] > report["eegmat.subjectwise"])
     report.claim("swap_at_chance", abs(swapped.null_mean - CHANCE) < 0.02)
     report.claim("signal_is_real", swapped.p_value < 0.01)
+    report.claim("p_at_floor", swapped.null_scores.max() < swapped.score)
     rejected = pd.read_csv(DATA / "calibration-nulls.csv", index_col="null")["rejected"]
     report.value("false_alarms.windows", rejected["rows, when blocks carry the label"], ".0%")
     report.value("false_alarms.recordings", rejected["blocks within groups"], ".0%")
@@ -312,6 +314,11 @@ def motor_imagery(report: Report, imagery: Features) -> dict[str, GroupGap]:
     report.table("imagery", pd.DataFrame.from_dict(rows, orient="index", columns=columns), ".3f")
 
     report.value("imagery.p_value", nulls["imagery"].p_value, ".3f")
+    scores = gaps["Imagery, band power"].grouped.partition_scores()
+    p_values = [replace(nulls["imagery"], score=score).p_value for score in scores]
+    report.value("imagery.p_median", np.median(p_values), ".3f")
+    report.value("imagery.p_worst", max(p_values), ".3f")
+    report.claim("most_partitions_agree", np.median(p_values) < 0.05)
     null = nulls["imagery"].null_scores
     theirs = pd.read_csv(DATA / "reported-eeg-leakage.csv", index_col="key").loc["imagery.null", "reported"]
     report.value("reported.imagery.null", theirs, ".3f")
