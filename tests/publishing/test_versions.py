@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from foldwise import Report
 from foldwise.publishing.changes import changes_between
+from foldwise.publishing.passages import passages_as_read
 from foldwise.publishing.prose import Prose
 from foldwise.publishing.versions import Snapshot
 from sites import PROJECT, drawn_figures
@@ -72,6 +73,7 @@ def test_release_change_one_data_value_and_release_again(site, visitor):
     history = site.text("posts/heights/history/index.html")
     for expected in ("First <b>count</b>", "mean 170.0 180.0", "all › c › cm 180 210", "zebra. giraffe."):
         assert expected in history
+    assert "Numbers: 2 changed." in history
     assert "Code: the same. Data: differs. Libraries: the same." in history
     for name in ("search.json", "index.xml", "index.html", "sitemap.xml"):
         assert "v1" not in site.read(f"_site/{name}").replace("-v1", "")
@@ -206,6 +208,19 @@ def test_noise_is_no_change_but_a_change_that_rounding_hides_is(size, sign):
 def test_dust_around_zero_is_no_change_but_a_tiny_p_value_that_moves_is():
     assert not changes_between(snapshot(0.0), snapshot(-3e-17))
     assert changes_between(snapshot(1e-20, ".0e"), snapshot(1e-15, ".0e"))
+
+
+def test_the_history_shows_changed_words_with_each_versions_values_and_no_marks():
+    def snapshot(verb, mean):
+        text = (
+            f'::: {{#fig-a}}\n[It {verb} at [95%]{{.lit}}]{{claim="c"}}.\n:::\n\nStill {{{{< val mean >}}}}.'
+        )
+        return Snapshot(Prose.of(text, "page"), {"values": {"mean": {"text": mean}}}, {})
+
+    [passage] = passages_as_read(
+        snapshot("was {{< val mean >}}", "1.0"), snapshot("is\n{{< val mean >}}!", "2.0")
+    )
+    assert passage.runs == [("same", "It"), ("old", "was 1.0"), ("new", "is 2.0!"), ("same", "at 95%.")]
 
 
 def test_the_history_does_not_show_what_the_page_hides():

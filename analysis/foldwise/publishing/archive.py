@@ -56,7 +56,7 @@ class Archive:
 
         from foldwise.publishing import quarto, thawing
 
-        say(f"rendering {len(pages)} pages of released versions")
+        say(f"rendering {len(pages)} page{'s' * (len(pages) > 1)} of released versions")
         entries = {}
         with tempfile.TemporaryDirectory() as scratch:
             site = Path(scratch).resolve()

@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
+from foldwise.publishing.passages import Passage, passages_between
 from foldwise.publishing.storage import Json, portable_digest
 from foldwise.publishing.versions import Snapshot
 
@@ -22,12 +22,6 @@ class NumberChange(NamedTuple):
     name: str
     old: str | None
     new: str | None
-
-
-class Passage(NamedTuple):
-    """A changed stretch of text, as runs of words that are "same", "old" or "new"."""
-
-    runs: list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -54,7 +48,7 @@ def changes_between(old: Snapshot, new: Snapshot) -> Changes:
     layouts = [{key: _layout(each) for key, each in results["tables"].items()} for results in (before, after)]
     cells = list(_number_changes(_cells(before), _cells(after)))
     # Passages are published, so they must not show what the page hides.
-    passages = list(_passages(old.prose.visible, new.prose.visible))
+    passages = list(passages_between(old.prose.visible, new.prose.visible))
     hidden_change = not passages and old.prose.text.split() != new.prose.text.split()
     return Changes(
         values=list(_number_changes(_values(before), _values(after))),
@@ -163,35 +157,3 @@ def _close(old: Any, new: Any, relative: float, absolute: float = _NOISE_AROUND_
         dust = 0 in (old, new) and abs(old - new) < _NOISE_AROUND_ZERO
         return dust or math.isclose(old, new, rel_tol=relative, abs_tol=absolute)
     return False
-
-
-def _passages(old: str, new: str) -> Iterator[Passage]:
-    before, after = (
-        [" ".join(part.split()) for part in text.split("\n\n") if part.strip()] for text in (old, new)
-    )
-    for was, now in _changed_runs(before, after):
-        if was != now:
-            runs = []
-            for old_words, new_words in _changed_runs(" ".join(was).split(), " ".join(now).split()):
-                sides = (
-                    [("same", old_words)]
-                    if old_words == new_words
-                    else [("old", old_words), ("new", new_words)]
-                )
-                runs += [
-                    (side, " ".join(_trimmed(words) if side == "same" else words))
-                    for side, words in sides
-                    if words
-                ]
-            yield Passage(runs)
-
-
-def _trimmed(words: list[str]) -> list[str]:
-    return words if len(words) <= 20 else [*words[:8], "…", *words[-8:]]
-
-
-def _changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    for _, old_start, old_end, new_start, new_end in SequenceMatcher(
-        None, old, new, autojunk=False
-    ).get_opcodes():
-        yield old[old_start:old_end], new[new_start:new_end]

@@ -1,6 +1,7 @@
 """The parts of a page that speak of its versions: the line under the title, the citation, the history."""
 
 from foldwise.publishing.changes import changes_between, provenance_changes
+from foldwise.publishing.passages import passages_as_read
 from foldwise.publishing.prose import SHORTCODE
 from foldwise.publishing.site import Post
 from foldwise.publishing.storage import Json
@@ -51,10 +52,19 @@ def title_of(version: Version) -> str:
 def _step(older: Version | None, version: Version) -> Json:
     if older is None:
         return {"version": version, "changes": None}
+    changes = changes_between(older.snapshot, version.snapshot)
+    numbers = [*changes.values, *changes.cells]
+    inputs = provenance_changes(older.manifest["provenance"], version.manifest["provenance"])
+    code = ("foldwise itself" if name.startswith("foldwise/") else name for name in inputs["code"])
     return {
         "version": version,
-        "changes": changes_between(older.snapshot, version.snapshot),
-        "inputs": provenance_changes(older.manifest["provenance"], version.manifest["provenance"]),
+        "changes": changes,
+        "changed": sum(None not in each for each in numbers),
+        "added": sum(each.old is None for each in numbers),
+        "removed": sum(each.new is None for each in numbers),
+        "passages": passages_as_read(older.snapshot, version.snapshot),
+        "code": list(dict.fromkeys(code)),
+        "inputs": inputs,
     }
 
 
