@@ -108,6 +108,8 @@ def main() -> None:
 
 if __name__ == "__main__":
     os.environ |= {"TQDM_DISABLE": "1", "MNE_LOGGING_LEVEL": "error"}
+    # Users' commands do not compile their source on every start.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # The commands under test are those of this environment, activated or not.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     main()

@@ -10,6 +10,10 @@ from sites import Site, Visitor
 # The hooks and the tests' commands must be this environment's, whether or not it is activated.
 os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
 os.environ["no_proxy"] = "127.0.0.1,localhost"
+# Commands keep their bytecode, as on a user's machine: it is quicker, and stale bytecode can then be tested.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# The tests already fill the cores, so further threads would only wait for each other.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",
