@@ -57,7 +57,8 @@ def test_every_figure_draws_and_every_control_changes_it(blog, visitor, post, wi
     assert visitor.faults == []
 
 
-@pytest.mark.parametrize(("width", "scheme"), LOOKS)
+# Contrast follows the theme and layout the width, so each needs to appear only once.
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (375, "dark")])
 def test_no_page_has_a_serious_accessibility_finding(blog, visitor, width, scheme):
     if not AXE.exists():
         pytest.skip("needs axe-core: run `npm ci`")
