@@ -12,8 +12,8 @@ os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ[
 os.environ["no_proxy"] = "127.0.0.1,localhost"
 # Commands keep their bytecode, as on a user's machine: it is quicker, and stale bytecode can then be tested.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# The tests already fill the cores, so further threads would only wait for each other.
-os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# The tests already fill the cores, so only those that ask for them start workers or threads.
+os.environ |= {"LOKY_MAX_CPU_COUNT": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",

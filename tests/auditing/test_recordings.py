@@ -118,7 +118,7 @@ def test_bad_requests_name_the_cause(clinic, options, cause):
 
 @pytest.mark.skipif(not EEGMAT.is_dir(), reason="FOLDWISE_DATA lacks the EEGMAT recordings")
 def test_eegmat_leaks_about_a_fifth():
-    audit = foldwise.audit(EEGMAT, pattern="Subject{subject}_{label}.edf", window=10)
+    audit = foldwise.audit(EEGMAT, pattern="Subject{subject}_{label}.edf", window=10, n_jobs=2)
     assert audit["group-leak"].outcome == "problem"
     assert audit["group-leak"].size.estimate == pytest.approx(0.2, abs=0.06)
     assert (audit.rows, audit.null.unit, audit["no-signal"].outcome) == (853, "blocks within groups", "ok")

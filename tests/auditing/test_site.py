@@ -14,6 +14,7 @@ from foldwise.auditing.site import place_for
 from foldwise.errors import FoldwiseError
 from foldwise.publishing import quarto
 
+pytestmark = pytest.mark.xdist_group("clinic")
 TARGET = 'y "<img src=x onerror=alert(1)>" {{< env AUDIT_SECRET >}} *7*'
 GROUP = "patient ``` {{< env AUDIT_SECRET >}}</script>'\\"
 LABELS = {"ill": "=1+1 <b>ill</b> %{x}", "well": "{{< env AUDIT_SECRET >}}"}

@@ -29,5 +29,9 @@ def blog(tmp_path_factory, worker_id):
                     shutil.copytree(PROJECT / name, site.root / name, dirs_exist_ok=True)
                 elif (PROJECT / name).is_file():
                     shutil.copy(PROJECT / name, site.root)
-            site.render(FOLDWISE_DATA=str(site.root / ".none"), FOLDWISE_MIRROR="http://127.0.0.1:9")
+            site.render(
+                FOLDWISE_DATA=str(site.root / ".none"),
+                FOLDWISE_MIRROR="http://127.0.0.1:9",
+                LOKY_MAX_CPU_COUNT="2",
+            )
     return site
