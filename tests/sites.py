@@ -74,7 +74,9 @@ class Site:
         )
         output = done.stdout + done.stderr
         assert bool(done.returncode) == fails, output
-        assert "Traceback" not in output, output
+        # Jupyter's kernel sometimes prints one of its own as it shuts down.
+        tracebacks = re.findall(r"Traceback.*(?:\n  .*)*", output)
+        assert all("ipykernel" in each for each in tracebacks), output
         return output
 
     def foldwise(self, *arguments, **options):
