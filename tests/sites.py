@@ -74,9 +74,9 @@ class Site:
         )
         output = done.stdout + done.stderr
         assert bool(done.returncode) == fails, output
-        # Jupyter's kernel sometimes prints one of its own as it shuts down.
+        # Jupyter's kernel sometimes prints one of its own as it answers the request to shut down.
         tracebacks = re.findall(r"Traceback.*(?:\n  .*)*", output)
-        assert all("ipykernel" in each for each in tracebacks), output
+        assert all("in dispatch_control" in each for each in tracebacks), output
         return output
 
     def foldwise(self, *arguments, **options):
