@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from foldwise import Report
-from foldwise.publishing.cells import Cell
+from foldwise.publishing.report.cells import Cell
 
 DATA = Path(__file__).resolve().parents[1] / "data"
 

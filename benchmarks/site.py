@@ -15,11 +15,11 @@ from time import perf_counter
 from benchmarks.case import ROOT, Case, Peer, Timed
 from benchmarks.commands import run
 from benchmarks.usual_site import on_jupyter, without_hooks
-from foldwise.publishing import studies
-from foldwise.publishing.prose import Prose
-from foldwise.publishing.site import Post
-from foldwise.publishing.snapshots import provenance_of, snapshot_of
-from foldwise.publishing.versions import store
+from foldwise.publishing.checks.prose import Prose
+from foldwise.publishing.project import Post
+from foldwise.publishing.report import studies
+from foldwise.publishing.versions.snapshots import provenance_of, snapshot_of
+from foldwise.publishing.versions.store import store
 
 POST = "posts/cross-validation"
 _NOT_COPIED = shutil.ignore_patterns(

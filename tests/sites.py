@@ -13,7 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from foldwise.publishing.scaffold import init_site
+from foldwise.publishing.site.scaffold import init_site
 
 PROJECT = Path(__file__).resolve().parents[1]
 

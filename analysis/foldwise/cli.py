@@ -81,8 +81,8 @@ def _audit(options: argparse.Namespace) -> int:
 
 
 def _init(options: argparse.Namespace) -> None:
-    from foldwise.publishing.quarto import find_quarto
-    from foldwise.publishing.scaffold import init_site
+    from foldwise.publishing.site.quarto import find_quarto
+    from foldwise.publishing.site.scaffold import init_site
 
     init_site(options.folder)
     print(f"Made a site in {options.folder}. In that folder, run `quarto preview` or `quarto render`.")
@@ -93,16 +93,16 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _new(options: argparse.Namespace) -> None:
-    from foldwise.publishing.scaffold import add_post
-    from foldwise.publishing.site import find_root, shown
+    from foldwise.publishing.project import find_root, shown
+    from foldwise.publishing.site.scaffold import add_post
 
     post = add_post(find_root(), options.slug)
     print(f"Made {shown(post.page, post.root)} and its study, {shown(post.study, post.root)}.")
 
 
 def _compute(options: argparse.Namespace) -> None:
-    from foldwise.publishing.preparing import prepare
-    from foldwise.publishing.site import chosen_posts, find_root
+    from foldwise.publishing.project import chosen_posts, find_root
+    from foldwise.publishing.site.preparing import prepare
 
     for post in chosen_posts(find_root(), options.slugs):
         prepare(post)
@@ -110,15 +110,15 @@ def _compute(options: argparse.Namespace) -> None:
 
 
 def _diff(options: argparse.Namespace) -> None:
-    from foldwise.publishing.releasing import diff
-    from foldwise.publishing.site import computed_post, find_root
+    from foldwise.publishing.project import computed_post, find_root
+    from foldwise.publishing.site.releasing import diff
 
     print(diff(computed_post(find_root(), options.slug)))
 
 
 def _release(options: argparse.Namespace) -> None:
-    from foldwise.publishing.releasing import release
-    from foldwise.publishing.site import computed_post, find_root
+    from foldwise.publishing.project import computed_post, find_root
+    from foldwise.publishing.site.releasing import release
 
     post = computed_post(find_root(), options.slug)
     version = release(post, options.message)
@@ -126,14 +126,14 @@ def _release(options: argparse.Namespace) -> None:
 
 
 def _verify(options: argparse.Namespace) -> int:
-    from foldwise.publishing.releasing import verify
-    from foldwise.publishing.site import chosen_posts, find_root
+    from foldwise.publishing.project import chosen_posts, find_root
+    from foldwise.publishing.site.releasing import verify
 
     return verify(chosen_posts(find_root(), options.slugs), options.raw)
 
 
 def _hook(options: argparse.Namespace) -> None:
-    from foldwise.publishing.hooks import after_render, before_render
-    from foldwise.publishing.site import find_root
+    from foldwise.publishing.project import find_root
+    from foldwise.publishing.site.hooks import after_render, before_render
 
     (before_render if options.when == "before" else after_render)(find_root())

@@ -47,7 +47,7 @@ from sklearn.datasets import load_iris
 from foldwise import split_lottery
 from foldwise.evaluation.cluster import on_cluster
 from foldwise.evaluation.memory import remembering
-from foldwise.publishing.memo import DiskMemo
+from foldwise.cache.memo import DiskMemo
 from site_models import Logged
 
 # A shell's background job, as these tests may be, starts with Ctrl-C ignored.

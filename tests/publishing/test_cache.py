@@ -19,7 +19,7 @@ def test_a_hit_runs_nothing_and_imports_no_numerical_library(site):
     site.write("data/unrelated.csv", "a\n1\n")
     output = site.run(sys.executable, "-X", "importtime", "-m", "foldwise", "compute")
     assert "running" not in output
-    assert "foldwise.publishing.studies" in output
+    assert "foldwise.publishing.report.studies" in output
     assert not any(f" {library}\n" in output for library in ("numpy", "sklearn", "mne", "pandas"))
 
 

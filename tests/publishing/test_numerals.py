@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foldwise.publishing.numerals import typed_numbers
-from foldwise.publishing.prose import Prose
+from foldwise.publishing.checks.numerals import typed_numbers
+from foldwise.publishing.checks.prose import Prose
 
 
 def typed(text):

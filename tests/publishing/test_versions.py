@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foldwise import Report
-from foldwise.publishing.changes import changes_between
-from foldwise.publishing.passages import passages_as_read
-from foldwise.publishing.prose import Prose
-from foldwise.publishing.versions import Snapshot
+from foldwise.publishing.checks.prose import Prose
+from foldwise.publishing.versions.changes import changes_between
+from foldwise.publishing.versions.passages import passages_as_read
+from foldwise.publishing.versions.store import Snapshot
 from sites import PROJECT, drawn_figures
 
 PAGE, STUDY, VERSIONS = "posts/heights/index.qmd", "analysis/heights.py", "posts/heights/versions"

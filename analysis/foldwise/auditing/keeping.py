@@ -7,10 +7,10 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from foldwise.cache.files import digest
+from foldwise.cache.memo import DiskMemo
 from foldwise.errors import FoldwiseError
 from foldwise.evaluation.memory import remembering
-from foldwise.publishing.memo import DiskMemo
-from foldwise.publishing.storage import digest
 
 
 @contextmanager

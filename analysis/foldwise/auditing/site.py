@@ -16,11 +16,11 @@ from typing import Any
 from foldwise.auditing.own_models import split_spec
 from foldwise.auditing.page import page_of
 from foldwise.auditing.result import Audit
+from foldwise.cache.files import portable_digest, write
 from foldwise.errors import FoldwiseError
-from foldwise.publishing import quarto
-from foldwise.publishing.scaffold import init_site
-from foldwise.publishing.site import Post, cache_of, new_post
-from foldwise.publishing.storage import portable_digest, write
+from foldwise.publishing.project import Post, cache_of, new_post
+from foldwise.publishing.site import quarto
+from foldwise.publishing.site.scaffold import init_site
 from foldwise.publishing.templating import render
 
 # Checksums of the page and study as they were written, which tell an edit from an earlier run.

@@ -10,8 +10,8 @@ from foldwise.auditing.finding import Finding, Outcome, Sentence, style
 from foldwise.auditing.identifiers import is_identifier_name
 from foldwise.auditing.result import Audit
 from foldwise.figures.thumbnails import histogram_thumbnail
-from foldwise.publishing.cells import Cell
-from foldwise.publishing.report import Report
+from foldwise.publishing.report.cells import Cell
+from foldwise.publishing.report.report import Report
 
 SPLITS = ("random", "grouped", "forward", "grouped-forward")
 OUTCOMES = {"problem": "Problem", "ok": "Passed", "not-applicable": "Does not apply"}

@@ -1,0 +1,1 @@
+"""Remembered pure work, and files that are written whole."""

@@ -1,0 +1,14 @@
+from .folds import fold_orders as fold_orders
+from .folds import tiles as tiles
+from .groups import gaps as gaps
+from .groups import group_scores as group_scores
+from .lines import calculator as calculator
+from .lines import scatter as scatter
+from .lines import spectrum as spectrum
+from .maps import feature_map as feature_map
+from .models import model_choice as model_choice
+from .models import paired_models as paired_models
+from .scores import against_nulls as against_nulls
+from .scores import lottery as lottery
+from .thumbnails import histogram_thumbnail as histogram_thumbnail
+from .thumbnails import tiles_thumbnail as tiles_thumbnail

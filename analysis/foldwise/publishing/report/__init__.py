@@ -1,0 +1,1 @@
+"""What a study hands over: values, tables, figures and claims; and running a study."""

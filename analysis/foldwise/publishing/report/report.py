@@ -1,0 +1,109 @@
+"""What a study hands to its page."""
+
+import inspect
+import re
+import textwrap
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from foldwise.cache.files import Json
+from foldwise.errors import FoldwiseError, did_you_mean
+from foldwise.publishing.project import PACKAGE, shown
+from foldwise.publishing.report.cells import published
+
+KINDS = {"values": "value", "tables": "table", "figures": "figure", "claims": "claim", "excerpts": "excerpt"}
+# As in f"{mean:.2f} ± {sd:.2f}": "nan", and no other word.
+_FORMATTED_NAN = re.compile(r"(?:[\W\d]*nan)+[\W\d]*")
+
+
+class Report:
+    """Collects a study's values, tables, figures and claims, each with the line that made it."""
+
+    def __init__(self, root: Path | None = None, *, raw: bool = False) -> None:
+        self.root = (root or Path.cwd()).resolve()
+        self.raw = raw
+        """True under `foldwise verify --raw`: start from the original files, not from derived ones."""
+        self.results: Json = {kind: {} for kind in KINDS}
+        self.declared_inputs: list[Path] = []
+
+    def value(self, key: str, value: Any, format: str = "") -> None:
+        """A number or text for `{{< val key >}}`. Text is always shown as text."""
+        exact, text = published(value, format, f"The value '{key}'")
+        if isinstance(value, str) and _FORMATTED_NAN.fullmatch(value):
+            raise FoldwiseError(
+                f"The value '{key}' is the text '{value}': a NaN, which is never published. "
+                "Find what leaves it undefined."
+            )
+        self._add("values", key, {"value": exact, "text": text})
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.results["values"]
+
+    def __getitem__(self, key: str) -> Any:
+        """A value that was reported earlier, unrounded."""
+        if key not in self.results["values"]:
+            raise FoldwiseError(
+                f"No value '{key}' is reported yet. {did_you_mean(key, self.results['values'])}"
+            )
+        return self.results["values"][key]["value"]
+
+    def table(
+        self, key: str, table: Any, formats: str | Mapping[Any, str] = "", *, missing: str | None = None
+    ) -> None:
+        """A DataFrame or Series for `{{< tbl key >}}`, with one format or one for each column."""
+        from foldwise.publishing.report.tables import table_record
+
+        self._add("tables", key, table_record(table, formats, missing, f"The table '{key}'"))
+
+    def figure(
+        self, key: str, figure: Any, *, alt: str | None = None, data: Any = None, gaps: bool = False
+    ) -> None:
+        """A plotly figure for `{{< fig key >}}`. `data` is its CSV download; by default, what it draws."""
+        from foldwise.publishing.report.plots import figure_record
+
+        self._add("figures", key, figure_record(figure, alt, data, gaps, f"The figure '{key}'"))
+
+    def claim(self, key: str, holds: Any) -> None:
+        """The condition under which a sentence marked `[...]{claim="key"}` is true."""
+        if type(holds).__name__ != "bool":
+            raise FoldwiseError(
+                f"The claim '{key}' is a {type(holds).__name__}. Pass a comparison: True or False."
+            )
+        self._add("claims", key, {"holds": bool(holds)})
+
+    def excerpt(self, key: str, function: Any) -> None:
+        """The source of a function, class or property, for `{{< code key >}}`."""
+        function = getattr(function, "fget", function)
+        lines, start = inspect.getsourcelines(function)
+        source = self._place(Path(inspect.getfile(function)), start)
+        self._add("excerpts", key, {"code": textwrap.dedent("".join(lines)).rstrip(), "source": source})
+
+    def thumbnail(self, svg: str) -> None:
+        """The picture on the front page, for a post with `image: thumbnail.svg`."""
+        self.results["thumbnail"] = svg
+
+    def reads(self, path: str | Path) -> None:
+        """Declare a file or folder that is read where Python cannot see it, such as in another process."""
+        self.declared_inputs.append((self.root / path).resolve())
+
+    def _add(self, kind: str, key: str, record: Json) -> None:
+        if not isinstance(key, str) or not re.fullmatch(r"\w[\w.-]*", key, re.ASCII):
+            raise FoldwiseError(f"{key!r} cannot be a key. Use letters, digits, '.', '_' and '-'.")
+        if earlier := self.results[kind].get(key):
+            raise FoldwiseError(
+                f"The {KINDS[kind]} '{key}' was already made at {earlier['source']}. Rename one."
+            )
+        self.results[kind][key] = {"source": self._caller()} | record
+
+    def _caller(self) -> str:
+        frame = inspect.currentframe()
+        while frame and frame.f_back and Path(frame.f_code.co_filename).is_relative_to(PACKAGE):
+            frame = frame.f_back
+        assert frame is not None
+        return self._place(Path(frame.f_code.co_filename), frame.f_lineno)
+
+    def _place(self, path: Path, line: int) -> str:
+        # Never a path of the author's machine: this is published.
+        base = next((base for base in (self.root, PACKAGE.parent) if path.is_relative_to(base)), path.parent)
+        return f"{shown(path, base)}:{line}"

@@ -1,0 +1,1 @@
+"""The Quarto site: its hooks, preview, scaffold, extension and theme."""

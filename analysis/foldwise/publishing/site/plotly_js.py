@@ -1,0 +1,40 @@
+"""Which build of plotly.js a page loads. The site serves it; no page asks another host."""
+
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+
+from foldwise.cache.files import Json
+
+FOLDER = "site_libs/plotly"
+_PARTIAL, _FULL = "plotly-basic.min.js", "plotly.min.js"
+_PARTIAL_KINDS = {"scatter", "bar", "pie"}
+
+
+def has_partial(root: Path) -> bool:
+    return _source(_PARTIAL, root).is_file()
+
+
+def bundle_for(figures: Json, root: Path) -> str | None:
+    """The partial build where npm has installed it and it can draw every figure; else plotly.py's own."""
+    specs = [figure["spec"] for figure in figures.values()]
+    parts = [part for spec in specs for part in (spec, *spec.get("frames", ()))]
+    kinds = {trace.get("type", "scatter") for part in parts for trace in part.get("data", ())}
+    if not specs:
+        return None
+    return _PARTIAL if kinds <= _PARTIAL_KINDS and has_partial(root) else _FULL
+
+
+def publish(bundle: str, root: Path, output: Path) -> None:
+    source, target = _source(bundle, root), output / FOLDER / bundle
+    if not target.is_file() or target.stat().st_size != source.stat().st_size:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, target)
+
+
+def _source(bundle: str, root: Path) -> Path:
+    if bundle == _PARTIAL:
+        return root / "node_modules" / "plotly.js-basic-dist-min" / bundle
+    spec = find_spec("plotly")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "package_data" / bundle

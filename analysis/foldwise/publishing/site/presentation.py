@@ -1,0 +1,64 @@
+"""Turns results into what the shortcodes insert, and the files that go beside the page."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from foldwise.cache.files import Json, compact_json, diffable_json
+from foldwise.publishing.site import plotly_js
+from foldwise.publishing.templating import render
+
+RESULTS_FORMAT = 1
+
+
+def presented(results: Json, name: str, root: Path) -> Json:
+    """For the page in the folder `name`: its `inserts` for Lua, its `files`, and its plotly `bundle`."""
+    bundle = plotly_js.bundle_for(results["figures"], root)
+    script = "../" * (name.count("/") + 1) + f"{plotly_js.FOLDER}/{bundle}"
+    inserts = {
+        "values": {
+            key: {"text": each["text"], "exact": _exact(each["value"]), "source": each["source"]}
+            for key, each in results["values"].items()
+        },
+        "tables": {key: _table_html(key, table) for key, table in results["tables"].items()},
+        "figures": {
+            key: render("figure.html", key=key, plotly=script, **figure)
+            for key, figure in results["figures"].items()
+        },
+        "excerpts": results["excerpts"],
+    }
+    files = {"results.json": diffable_json(_public(results))}
+    for key, figure in results["figures"].items():
+        # A script and not JSON, so that a page opened from disk can load it.
+        files[f"figures/{key}.js"] = (
+            f"foldwise.define({json.dumps(key)},{json.dumps(figure['spec'], separators=(',', ':'))});\n"
+        )
+        files[f"figures/{key}.csv"] = figure["csv"]
+    if "thumbnail" in results:
+        files["thumbnail.svg"] = results["thumbnail"]
+    return {"inserts": inserts, "files": files, "bundle": bundle}
+
+
+def _table_html(key: str, table: Json) -> str:
+    numeric = [
+        column >= table["labels"] and any(_exact(row[column]) for row in table["rows"])
+        for column in range(len(table["columns"]))
+    ]
+    return render("table.html", key=key, exact=_exact, numeric=numeric, **table)
+
+
+def _public(results: Json) -> Json:
+    return {
+        "format": RESULTS_FORMAT,
+        "values": {key: each["value"] for key, each in results["values"].items()},
+        "claims": {key: each["holds"] for key, each in results["claims"].items()},
+        "tables": {
+            key: {"columns": each["columns"], "rows": each["rows"]} for key, each in results["tables"].items()
+        },
+    }
+
+
+def _exact(value: Any) -> str:
+    """A number unrounded; empty for text, which hides nothing."""
+    parts = value if isinstance(value, list) else [value]
+    return ", ".join(compact_json(part) for part in parts if type(part) in (int, float))

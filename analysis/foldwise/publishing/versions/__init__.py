@@ -1,0 +1,1 @@
+"""Released versions: how they are stored, and what differs between them."""
