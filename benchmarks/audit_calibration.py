@@ -12,9 +12,9 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from threadpoolctl import threadpool_limits
 
 from foldwise import cross_predict
-from foldwise.auditing.effort import Effort
-from foldwise.auditing.from_table import table_dataset
-from foldwise.auditing.procedure import examine
+from foldwise.auditing.data.table import table_dataset
+from foldwise.auditing.design.effort import Effort
+from foldwise.auditing.run import examine
 from foldwise.inputs.table import frame_table
 
 LEAKS_AND_ORDER = {"group-leak", "time-leak", "duplicate-rows", "target-leak", "row-order"}

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise.auditing.effort import Effort
-from foldwise.auditing.from_table import table_dataset
-from foldwise.auditing.own_models import named_models
-from foldwise.auditing.procedure import examine
+from foldwise.auditing.data.table import table_dataset
+from foldwise.auditing.design.effort import Effort
+from foldwise.auditing.design.own_models import named_models
+from foldwise.auditing.run import examine
 from foldwise.inputs.table import frame_table
 
 

@@ -6,7 +6,7 @@ import pytest
 from sklearn import datasets
 
 from auditing.simulated import dataset, independent, people
-from foldwise.auditing.prefixes import group_code
+from foldwise.auditing.data.prefixes import group_code
 from foldwise.errors import FoldwiseError
 
 PERSON = np.repeat(np.arange(20), 10)

@@ -17,8 +17,8 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 import foldwise
 from auditing.simulated import drifting, independent, people, quick_audit
+from foldwise.auditing.design.splits import Scheme
 from foldwise.auditing.options import CODES
-from foldwise.auditing.schemes import Scheme
 
 GLADSTONE = Path(__file__).parents[2] / "data" / "gladstone-1905.csv"
 

@@ -13,7 +13,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 
 import foldwise
-from foldwise.auditing.from_eeg import epochs_dataset, recordings_dataset
+from foldwise.auditing.data.recordings import epochs_dataset, recordings_dataset
 from inputs.eeg_files import CHANNELS, noise, write
 
 EEGMAT = Path(os.environ.get("FOLDWISE_DATA", "absent")) / "eegmat" / "1.0.0"

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from auditing.simulated import people
-from foldwise.auditing.site import place_for
+from foldwise.auditing.output.site import place_for
 from foldwise.errors import FoldwiseError
 from foldwise.publishing.site import quarto
 

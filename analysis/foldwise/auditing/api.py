@@ -7,13 +7,13 @@ from typing import Any, Unpack, cast
 
 import pandas as pd
 
-from foldwise.auditing.dataset import Dataset
-from foldwise.auditing.effort import Effort
-from foldwise.auditing.from_table import table_dataset
+from foldwise.auditing.data.dataset import Dataset
+from foldwise.auditing.data.table import table_dataset
+from foldwise.auditing.design.effort import Effort
+from foldwise.auditing.design.own_models import named_models, task_of
 from foldwise.auditing.options import RECIPE_OPTIONS, Options, Settings
-from foldwise.auditing.own_models import named_models, task_of
-from foldwise.auditing.procedure import examine
 from foldwise.auditing.result import Audit
+from foldwise.auditing.run import examine
 from foldwise.errors import FoldwiseError, did_you_mean
 from foldwise.inputs.table import frame_table, read_table
 from foldwise.inputs.table_names import find_column
@@ -81,7 +81,7 @@ def _read(data: Any, options: Options) -> Dataset:
     # MNE takes a while to import, and tables do without it.
     from mne import BaseEpochs
 
-    from foldwise.auditing.from_eeg import epochs_dataset, recordings_dataset
+    from foldwise.auditing.data.recordings import epochs_dataset, recordings_dataset
 
     if is_path:
         _refuse(options, ("features", "trust", "block"), "recordings")

@@ -114,7 +114,7 @@ def run(args: Namespace) -> int:
 
     post = None
     if args.site and not args.json:
-        from foldwise.auditing import site
+        from foldwise.auditing.output import site
 
         post = site.place_for(args.site, args.data, args.target, args.slug)
     with keeping_fits(repr((args.data, options))) as fits:

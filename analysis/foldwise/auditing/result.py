@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from foldwise.auditing import summary, wording
-from foldwise.auditing.dataset import Dataset
+from foldwise.auditing.data.dataset import Dataset
+from foldwise.auditing.design.selection import Selection
+from foldwise.auditing.design.splits import Scheme
 from foldwise.auditing.finding import Finding
-from foldwise.auditing.schemes import Scheme
-from foldwise.auditing.selection import Selection
+from foldwise.auditing.output import summary, wording
 from foldwise.errors import FoldwiseError, did_you_mean
 from foldwise.evaluation.comparison import Comparison
 from foldwise.evaluation.intervals import Interval

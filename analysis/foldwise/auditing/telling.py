@@ -5,9 +5,9 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from foldwise.auditing import charts, wording
+from foldwise.auditing.data.identifiers import is_identifier_name
 from foldwise.auditing.finding import Finding, Outcome, Sentence, style
-from foldwise.auditing.identifiers import is_identifier_name
+from foldwise.auditing.output import charts, wording
 from foldwise.auditing.result import Audit
 from foldwise.figures.thumbnails import histogram_thumbnail
 from foldwise.publishing.report.cells import Cell

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from foldwise.auditing.dataset import Dataset
+from foldwise.auditing.data.dataset import Dataset
+from foldwise.auditing.data.prefixes import group_code
+from foldwise.auditing.design.gaps import GAP_WORDS, Gap
 from foldwise.auditing.finding import Fact, Finding, Sentence, not_applicable
-from foldwise.auditing.gaps import GAP_WORDS, Gap
-from foldwise.auditing.prefixes import group_code
 from foldwise.evaluation.comparison import Comparison
 from foldwise.evaluation.predictions import Predictions
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from foldwise.auditing.data.identifiers import is_identifier_name
 from foldwise.auditing.finding import Fact, Sentence, span
-from foldwise.auditing.identifiers import is_identifier_name
 
 if TYPE_CHECKING:
     from foldwise.auditing.result import Audit

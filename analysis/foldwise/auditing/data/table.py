@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import pandas as pd
 from pandas.api import types
 
-from foldwise.auditing.dataset import MIN_ROWS, Column, Dataset, Omission, check_enough, model_columns
-from foldwise.auditing.identifiers import Identifier, Kind, find_identifiers, is_identifier_name
+from foldwise.auditing.data.dataset import MIN_ROWS, Column, Dataset, Omission, check_enough, model_columns
+from foldwise.auditing.data.identifiers import Identifier, Kind, find_identifiers, is_identifier_name
+from foldwise.auditing.data.prefixes import shared_prefix
+from foldwise.auditing.data.roles import guessed_roles, named_roles
+from foldwise.auditing.data.targets import extreme_values, read_target
 from foldwise.auditing.options import Options
-from foldwise.auditing.prefixes import shared_prefix
-from foldwise.auditing.roles import guessed_roles, named_roles
-from foldwise.auditing.targets import extreme_values, read_target
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.table import Table
 from foldwise.inputs.table_names import name_key

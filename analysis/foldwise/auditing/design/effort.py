@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from foldwise.auditing import ladder
-from foldwise.auditing.dataset import Dataset, Rows
+from foldwise.auditing.data.dataset import Dataset, Rows
+from foldwise.auditing.design import ladder
 
 FULL_PERMUTATIONS = 499
 FULL_SPLITS = 200

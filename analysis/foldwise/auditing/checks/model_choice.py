@@ -1,10 +1,10 @@
 """model-choice: the simplest model that is about as good as the best."""
 
-from foldwise.auditing import ladder
-from foldwise.auditing.bench import Bench
+from foldwise.auditing.design import ladder
+from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.gaps import Gap
+from foldwise.auditing.design.selection import Selection
 from foldwise.auditing.finding import MATERIAL, Fact, Finding, Sentence, span
-from foldwise.auditing.gaps import Gap
-from foldwise.auditing.selection import Selection
 from foldwise.evaluation.predictions import Predictions
 
 CODE = "model-choice"

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 from pandas.api import types
 
-from foldwise.auditing.identifiers import Identifier, Kind
+from foldwise.auditing.data.identifiers import Identifier, Kind
 from foldwise.auditing.options import Options
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.table import Table

@@ -1,9 +1,9 @@
 """The page of an audit. It holds no number and none of the user's text: only shortcodes that ask for them."""
 
-from foldwise.auditing import wording
 from foldwise.auditing.finding import Sentence
+from foldwise.auditing.output import wording
+from foldwise.auditing.output.summary import by_urgency
 from foldwise.auditing.result import Audit
-from foldwise.auditing.summary import by_urgency
 from foldwise.auditing.telling import key_of, shows_groups
 from foldwise.publishing.templating import render
 

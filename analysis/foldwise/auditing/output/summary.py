@@ -5,9 +5,9 @@ import shutil
 import textwrap
 from typing import TYPE_CHECKING
 
-from foldwise.auditing import wording
-from foldwise.auditing.dataset import Omission
+from foldwise.auditing.data.dataset import Omission
 from foldwise.auditing.finding import Finding
+from foldwise.auditing.output import wording
 from foldwise.publishing.templating import render
 
 if TYPE_CHECKING:

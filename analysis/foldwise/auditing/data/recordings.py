@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from foldwise.auditing.dataset import Column, Dataset, Omission, check_enough
-from foldwise.auditing.identifiers import find_identifiers
+from foldwise.auditing.data.dataset import Column, Dataset, Omission, check_enough
+from foldwise.auditing.data.identifiers import find_identifiers
+from foldwise.auditing.data.roles import likely_group
+from foldwise.auditing.data.targets import read_target
 from foldwise.auditing.options import RECIPE_OPTIONS, Options
-from foldwise.auditing.roles import likely_group
-from foldwise.auditing.targets import read_target
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.channels import channel_key
 from foldwise.inputs.features import Features

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from foldwise.auditing.bench import Bench
-from foldwise.auditing.dataset import Rows
+from foldwise.auditing.data.dataset import Rows
+from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.splits import Scheme
 from foldwise.auditing.finding import (
     MATERIAL,
     Fact,
@@ -18,7 +19,6 @@ from foldwise.auditing.finding import (
     not_applicable,
     span,
 )
-from foldwise.auditing.schemes import Scheme
 from foldwise.evaluation.predictions import Predictions, cross_predict
 
 CODE = "row-order"

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from foldwise.auditing import ladder
-from foldwise.auditing.dataset import Dataset, Rows
+from foldwise.auditing.data.dataset import Dataset, Rows
+from foldwise.auditing.design import ladder
+from foldwise.auditing.design.gaps import Gap
+from foldwise.auditing.design.splits import Scheme
 from foldwise.auditing.finding import Finding, Sentence, literal, not_applicable, span
-from foldwise.auditing.gaps import Gap
-from foldwise.auditing.schemes import Scheme
 from foldwise.evaluation.dataset import Split
 from foldwise.evaluation.predictions import Predictions, cross_predict
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.auditing.dataset import Rows
+from foldwise.auditing.data.dataset import Rows
 from foldwise.evaluation.dataset import Split
 from foldwise.evaluation.folds import Folds
 

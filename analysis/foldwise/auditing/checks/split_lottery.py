@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import GroupShuffleSplit
 
-from foldwise.auditing.bench import Bench
-from foldwise.auditing.dataset import Rows
+from foldwise.auditing.data.dataset import Rows
+from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.splits import Scheme
 from foldwise.auditing.finding import MATERIAL, Fact, Finding, Sentence, middle_of, not_applicable
-from foldwise.auditing.schemes import Scheme
 from foldwise.errors import FoldwiseError
 from foldwise.evaluation.dataset import Array
 from foldwise.evaluation.lottery import split_lottery

@@ -11,7 +11,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from foldwise.auditing.dataset import Dataset
+from foldwise.auditing.data.dataset import Dataset
 
 ONE_HOT_LEVELS = 30
 FOREST_ROWS = 20_000

@@ -13,8 +13,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from foldwise.auditing.own_models import split_spec
-from foldwise.auditing.page import page_of
+from foldwise.auditing.design.own_models import split_spec
+from foldwise.auditing.output.page import page_of
 from foldwise.auditing.result import Audit
 from foldwise.cache.files import portable_digest, write
 from foldwise.errors import FoldwiseError

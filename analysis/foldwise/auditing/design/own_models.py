@@ -14,8 +14,8 @@ from sklearn.base import is_classifier, is_regressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from foldwise.auditing.dataset import Dataset, as_matrix, model_columns
-from foldwise.auditing.ladder import preparation
+from foldwise.auditing.data.dataset import Dataset, as_matrix, model_columns
+from foldwise.auditing.design.ladder import preparation
 from foldwise.auditing.options import Task
 from foldwise.errors import FoldwiseError, did_you_mean
 from foldwise.evaluation.dataset import Split

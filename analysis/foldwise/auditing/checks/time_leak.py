@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise.auditing.bench import Bench
-from foldwise.auditing.dataset import Rows
+from foldwise.auditing.data.dataset import Rows
+from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.gaps import GAP_WORDS, Gap
+from foldwise.auditing.design.splits import Scheme
 from foldwise.auditing.finding import Finding, Sentence, literal, not_applicable
-from foldwise.auditing.gaps import GAP_WORDS, Gap
-from foldwise.auditing.schemes import Scheme
 from foldwise.errors import FoldwiseError
 from foldwise.evaluation.dataset import Split
 

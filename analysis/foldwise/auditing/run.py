@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from foldwise.auditing import ladder
-from foldwise.auditing.bench import Bench
-from foldwise.auditing.checks.choice import model_choice
-from foldwise.auditing.checks.duplicates import duplicate_rows, find_copies
-from foldwise.auditing.checks.giveaway import target_leak
-from foldwise.auditing.checks.groups import group_leak
-from foldwise.auditing.checks.lottery import lottery
-from foldwise.auditing.checks.order import row_order
-from foldwise.auditing.checks.signal import no_signal, null_test
-from foldwise.auditing.checks.time import time_leak
-from foldwise.auditing.dataset import Dataset, Omission, Rows
-from foldwise.auditing.effort import Effort
-from foldwise.auditing.own_models import accepting_the_table
+from foldwise.auditing.checks.duplicate_rows import duplicate_rows, find_copies
+from foldwise.auditing.checks.group_leak import group_leak
+from foldwise.auditing.checks.model_choice import model_choice
+from foldwise.auditing.checks.no_signal import no_signal, null_test
+from foldwise.auditing.checks.row_order import row_order
+from foldwise.auditing.checks.split_lottery import lottery
+from foldwise.auditing.checks.target_leak import target_leak
+from foldwise.auditing.checks.time_leak import time_leak
+from foldwise.auditing.data.dataset import Dataset, Omission, Rows
+from foldwise.auditing.design import ladder
+from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.effort import Effort
+from foldwise.auditing.design.own_models import accepting_the_table
+from foldwise.auditing.design.selection import select
+from foldwise.auditing.design.splits import FOLDS, Scheme
 from foldwise.auditing.result import Audit
-from foldwise.auditing.schemes import FOLDS, Scheme
-from foldwise.auditing.selection import select
 from foldwise.evaluation.predictions import Predictions, cross_predict
 
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from foldwise.auditing.bench import Bench
-from foldwise.auditing.schemes import Scheme
+from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.splits import Scheme
 from foldwise.errors import FoldwiseError
 from foldwise.evaluation.comparison import Comparison
 from foldwise.evaluation.predictions import Predictions

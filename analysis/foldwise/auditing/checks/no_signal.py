@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from foldwise.auditing.bench import Bench
+from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.splits import Scheme
 from foldwise.auditing.finding import Finding, Sentence, span
-from foldwise.auditing.schemes import Scheme
 from foldwise.evaluation.dataset import Array
 from foldwise.evaluation.intervals import Interval
 from foldwise.evaluation.permutation import PermutationTest, permutation_test

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api import types
 
-from foldwise.auditing.dataset import MIN_MEMBERS
+from foldwise.auditing.data.dataset import MIN_MEMBERS
 from foldwise.auditing.options import Task
 from foldwise.errors import FoldwiseError
 

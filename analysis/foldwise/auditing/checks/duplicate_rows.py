@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise.auditing.bench import Bench
-from foldwise.auditing.dataset import Dataset, Rows
+from foldwise.auditing.data.dataset import Dataset, Rows
+from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.gaps import GAP_WORDS, Gap
+from foldwise.auditing.design.splits import Scheme
 from foldwise.auditing.finding import Finding, Sentence
-from foldwise.auditing.gaps import GAP_WORDS, Gap
-from foldwise.auditing.schemes import Scheme
 
 CODE = "duplicate-rows"
 REMEDY = (

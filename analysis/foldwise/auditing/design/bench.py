@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.auditing.dataset import Dataset, Rows
-from foldwise.auditing.effort import Effort
-from foldwise.auditing.ladder import fixed_linear
-from foldwise.auditing.schemes import Scheme
+from foldwise.auditing.data.dataset import Dataset, Rows
+from foldwise.auditing.design.effort import Effort
+from foldwise.auditing.design.ladder import fixed_linear
+from foldwise.auditing.design.splits import Scheme
 from foldwise.evaluation.comparison import Comparison, compare_models
 from foldwise.evaluation.dataset import Split
 from foldwise.evaluation.predictions import Predictions, cross_predict

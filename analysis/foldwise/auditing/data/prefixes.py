@@ -5,8 +5,8 @@ import re
 import pandas as pd
 from pandas.api import types
 
+from foldwise.auditing.data.identifiers import MIN_LEVELS
 from foldwise.auditing.finding import literal
-from foldwise.auditing.identifiers import MIN_LEVELS
 
 _DERIVED = re.compile(r"first (?:part|(\d) parts) of (.*)", re.S)
 _SEPARATOR = r"[-_/ .]"

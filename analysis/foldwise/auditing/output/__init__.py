@@ -1,0 +1,1 @@
+"""An audit as people read it: in a terminal, a notebook or a post."""
