@@ -15,7 +15,7 @@ from foldwise import cross_predict
 from foldwise.auditing.data.table import table_dataset
 from foldwise.auditing.design.effort import Effort
 from foldwise.auditing.run import examine
-from foldwise.inputs.table import frame_table
+from foldwise.inputs.tables import frame_table
 
 LEAKS_AND_ORDER = {"group-leak", "time-leak", "duplicate-rows", "target-leak", "row-order"}
 MOST_FALSE_ALARMS = 0.08

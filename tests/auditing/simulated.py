@@ -9,7 +9,7 @@ from foldwise.auditing.data.table import table_dataset
 from foldwise.auditing.design.effort import Effort
 from foldwise.auditing.design.own_models import named_models
 from foldwise.auditing.run import examine
-from foldwise.inputs.table import frame_table
+from foldwise.inputs.tables import frame_table
 
 
 def independent(rows=200, seed=0, noise=1.0):

@@ -111,4 +111,4 @@ def test_the_fingerprint_covers_every_module_that_computes_features():
         for path in FEATURE_CODE
         for name in re.findall(r"inputs(?:\.| import )(\w+)", path.read_text("utf-8"))
     }
-    assert imported - {"downloads"} <= {path.stem for path in FEATURE_CODE}
+    assert imported - {"downloads", "recordings"} <= {path.stem for path in FEATURE_CODE}

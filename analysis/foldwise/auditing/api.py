@@ -15,8 +15,8 @@ from foldwise.auditing.options import RECIPE_OPTIONS, Options, Settings
 from foldwise.auditing.result import Audit
 from foldwise.auditing.run import examine
 from foldwise.errors import FoldwiseError, did_you_mean
-from foldwise.inputs.table import frame_table, read_table
-from foldwise.inputs.table_names import find_column
+from foldwise.inputs.tables import frame_table, read_table
+from foldwise.inputs.tables.names import find_column
 
 CHOICES = {"task": ("regression", "classification"), "decimal": ("point", "comma"), "dates": ("dmy", "mdy")}
 

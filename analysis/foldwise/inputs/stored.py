@@ -20,13 +20,11 @@ from foldwise.inputs.features import Features, LeftOut
 from foldwise.inputs.recipe import Recipe
 
 # Every module whose code decides what the features are; a test holds this to the imports.
-FEATURE_CODE = tuple(
-    Path(__file__).with_name(f"{name}.py")
-    for name in (
-        "channels", "cutting", "features", "integrity", "measuring", "patterns", "pooling", "reading",
-        "recipe", "recordings", "spectra", "stored",
-    )
-)  # fmt: skip
+_HERE = Path(__file__).parent
+FEATURE_CODE = (
+    *(_HERE / f"{name}.py" for name in ("features", "recipe", "stored")),
+    *sorted(_HERE.glob("recordings/*.py")),
+)
 _CHANGES = {
     "recipe": "the recipe changed",
     "recordings": "the recordings' checksums changed",

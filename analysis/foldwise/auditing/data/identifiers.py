@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from foldwise.inputs.table_names import UNNAMED
+from foldwise.inputs.tables.names import UNNAMED
 
 
 class Kind(IntEnum):

@@ -12,12 +12,12 @@ from foldwise.auditing.data.roles import likely_group
 from foldwise.auditing.data.targets import read_target
 from foldwise.auditing.options import RECIPE_OPTIONS, Options
 from foldwise.errors import FoldwiseError
-from foldwise.inputs.channels import channel_key
 from foldwise.inputs.features import Features
 from foldwise.inputs.recipe import Recipe
 from foldwise.inputs.recordings import epochs_features, recording_features
-from foldwise.inputs.table import frame_table, read_table
-from foldwise.inputs.table_names import find_column, name_key
+from foldwise.inputs.recordings.channels import channel_key
+from foldwise.inputs.tables import frame_table, read_table
+from foldwise.inputs.tables.names import find_column, name_key
 
 SUBJECT_COLUMNS = ("participantid", "subjectid", "subject", "participant", "id")
 

@@ -8,8 +8,8 @@ from pandas.api import types
 from foldwise.auditing.data.identifiers import Identifier, Kind
 from foldwise.auditing.options import Options
 from foldwise.errors import FoldwiseError
-from foldwise.inputs.table import Table
-from foldwise.inputs.table_names import name_key
+from foldwise.inputs.tables import Table
+from foldwise.inputs.tables.names import name_key
 
 BIRTH = re.compile(r"birth|born|dob|geburt|naissance", re.IGNORECASE)
 NUMBERED_DATES = ("date", "datetime", "timestamp", "unixtime", "datum")

@@ -12,8 +12,8 @@ from foldwise.auditing.data.roles import guessed_roles, named_roles
 from foldwise.auditing.data.targets import extreme_values, read_target
 from foldwise.auditing.options import Options
 from foldwise.errors import FoldwiseError
-from foldwise.inputs.table import Table
-from foldwise.inputs.table_names import name_key
+from foldwise.inputs.tables import Table
+from foldwise.inputs.tables.names import name_key
 
 MAX_CATEGORIES = 1000
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foldwise.errors import FoldwiseError
-from foldwise.inputs.patterns import find_recordings, match_names
+from foldwise.inputs.recordings.patterns import find_recordings, match_names
 
 
 @pytest.mark.parametrize(

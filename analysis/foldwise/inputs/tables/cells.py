@@ -15,8 +15,8 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
 from foldwise.errors import FoldwiseError, did_you_mean
-from foldwise.inputs.table_limits import check_size
-from foldwise.inputs.table_names import name_key
+from foldwise.inputs.tables.limits import check_size
+from foldwise.inputs.tables.names import name_key
 
 # In order of preference: with decimal commas, a comma splits the rows as evenly as the real separator.
 SEPARATORS = "\t;|, "

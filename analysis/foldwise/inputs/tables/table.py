@@ -10,11 +10,11 @@ from pandas.api import types
 from pyarrow import parquet
 
 from foldwise.errors import FoldwiseError
-from foldwise.inputs.table_cells import text_grid, workbook_grid
-from foldwise.inputs.table_layout import find_table
-from foldwise.inputs.table_limits import check_size
-from foldwise.inputs.table_names import find_column, tidy_names
-from foldwise.inputs.table_values import (
+from foldwise.inputs.tables.cells import text_grid, workbook_grid
+from foldwise.inputs.tables.layout import find_table
+from foldwise.inputs.tables.limits import check_size
+from foldwise.inputs.tables.names import find_column, tidy_names
+from foldwise.inputs.tables.values import (
     Spelling,
     decimal_mark,
     merge_spellings,

@@ -14,12 +14,12 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from foldwise.errors import FoldwiseError, did_you_mean
-from foldwise.inputs.cutting import spellings
 from foldwise.inputs.features import Features, LeftOut
-from foldwise.inputs.measuring import Measured, measure_epochs, measure_file
-from foldwise.inputs.patterns import Fields, find_recordings, match_names
-from foldwise.inputs.pooling import pool
 from foldwise.inputs.recipe import Recipe
+from foldwise.inputs.recordings.cutting import spellings
+from foldwise.inputs.recordings.measuring import Measured, measure_epochs, measure_file
+from foldwise.inputs.recordings.patterns import Fields, find_recordings, match_names
+from foldwise.inputs.recordings.pooling import pool
 
 
 def recording_features(

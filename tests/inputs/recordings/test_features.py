@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.recipe import BANDS, Recipe
 from foldwise.inputs.recordings import epochs_features, recording_features
-from foldwise.inputs.spectra import welch
+from foldwise.inputs.recordings.spectra import welch
 from inputs.eeg_files import as_raw, noise, write
 
 mne.set_log_level("error")

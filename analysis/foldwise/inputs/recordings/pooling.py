@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from foldwise.errors import FoldwiseError
-from foldwise.inputs.channels import channel_key
 from foldwise.inputs.features import Features, LeftOut
-from foldwise.inputs.measuring import Measured
 from foldwise.inputs.recipe import Recipe
+from foldwise.inputs.recordings.channels import channel_key
+from foldwise.inputs.recordings.measuring import Measured
 
 # Units are a factor of 1,000 apart; amplifiers and people are far closer.
 _UNIT_MISMATCH = 300

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from foldwise.errors import FoldwiseError
-from foldwise.inputs import spectra
-from foldwise.inputs.channels import choose_channels
-from foldwise.inputs.cutting import cut
 from foldwise.inputs.features import Floats, LeftOut
-from foldwise.inputs.reading import read_recording
 from foldwise.inputs.recipe import Recipe
+from foldwise.inputs.recordings import spectra
+from foldwise.inputs.recordings.channels import choose_channels
+from foldwise.inputs.recordings.cutting import cut
+from foldwise.inputs.recordings.reading import read_recording
 
 # Windows are measured a few at a time, so that the work stays in the processor's cache.
 _BATCH_VALUES = 2**16

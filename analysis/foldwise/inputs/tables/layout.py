@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from foldwise.errors import FoldwiseError
-from foldwise.inputs.table_cells import HEAD_LINES, Grid
-from foldwise.inputs.table_names import name_key, tidy_names
+from foldwise.inputs.tables.cells import HEAD_LINES, Grid
+from foldwise.inputs.tables.names import name_key, tidy_names
 
 NUMBER = re.compile(r"[-+−]?[\d.,\s']*\d([eE][-+]?\d+)?")
 MOST_TITLE_LINES = 30

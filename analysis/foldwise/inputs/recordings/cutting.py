@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from foldwise.inputs.features import Floats, LeftOut
-from foldwise.inputs.reading import Recording, read_sidecar
 from foldwise.inputs.recipe import Recipe
+from foldwise.inputs.recordings.reading import Recording, read_sidecar
 
 # How MNE, EEGLAB and BrainVision mark a place where the recording stopped and went on.
 _BREAKS = ("edge", "bad boundary", "bad_acq_skip", "boundary", "new segment")

@@ -8,9 +8,8 @@ import pandas as pd
 import pytest
 
 from foldwise.errors import FoldwiseError
-from foldwise.inputs import measuring
 from foldwise.inputs.recipe import Recipe
-from foldwise.inputs.recordings import recording_features
+from foldwise.inputs.recordings import measuring, recording_features
 from inputs.eeg_files import CHANNELS, as_raw, noise, reasons, write
 
 FORMATS = ["edf", "bdf", "vhdr", "fif"]

@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foldwise.errors import FoldwiseError
-from foldwise.inputs import table_limits
-from foldwise.inputs.table import frame_table, read_table
+from foldwise.inputs.tables import frame_table, limits, read_table
 
 CLEAN = pd.DataFrame(
     {
@@ -159,9 +158,9 @@ def test_names_match_loosely_and_offer_the_nearest(tmp_path):
 
 def test_limits_are_refused(tmp_path):
     with pytest.raises(FoldwiseError, match="limit of 25,000 columns"):
-        read_table(saved(tmp_path, ",".join(map("c{}".format, range(table_limits.MAX_COLUMNS + 1)))))
+        read_table(saved(tmp_path, ",".join(map("c{}".format, range(limits.MAX_COLUMNS + 1)))))
     with pytest.raises(FoldwiseError, match="limit of 2,000,000 rows"):
-        frame_table(pd.DataFrame({"y": np.zeros(table_limits.MAX_ROWS + 1)}), "t")
+        frame_table(pd.DataFrame({"y": np.zeros(limits.MAX_ROWS + 1)}), "t")
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from foldwise.errors import FoldwiseError
-from foldwise.inputs.channels import channel_key, choose_channels
 from foldwise.inputs.features import Floats, LeftOut
-from foldwise.inputs.integrity import check_brainvision, check_edf, check_fif
 from foldwise.inputs.recipe import VOLTS, Recipe
+from foldwise.inputs.recordings.channels import channel_key, choose_channels
+from foldwise.inputs.recordings.integrity import check_brainvision, check_edf, check_fif
 
 _NO_UNIT = "the header gives no unit of voltage"
 
