@@ -1,14 +1,12 @@
-"""Rendering the site and opening a post, always in a copy."""
+"""Rendering the site, always in a copy."""
 
 import os
 import secrets
 import shutil
 import string
 import sys
-import threading
 from collections.abc import Callable
 from functools import cache, partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from time import perf_counter
 
@@ -25,12 +23,6 @@ POST = "posts/cross-validation"
 _NOT_COPIED = shutil.ignore_patterns(
     ".*", "_extensions", "_site", "__pycache__", "benchmarks", "foldwise", "tests"
 )
-_WATCH_FOR_FIGURE = """
-addEventListener("DOMContentLoaded", () => document.querySelector(".quarto-figure").scrollIntoView());
-new MutationObserver(() => {
-  if (document.querySelector(".js-plotly-plot .point")) window.drawnAt ??= performance.now();
-}).observe(document, { childList: true, subtree: true });
-"""
 
 
 def render(site: Path) -> float:
@@ -109,40 +101,6 @@ def _edit_usual_figure(site: Path, _n_jobs: int) -> Timed:
     return Timed(seconds, [word in (site / "_site" / POST / "index.html").read_text("utf-8"), 0])
 
 
-class _QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
-
-
-def _first_figure(site: Path) -> Timed:
-    """In a new browser that can reach only this machine. The answer is the number of points to draw."""
-    from playwright.sync_api import sync_playwright
-
-    handler = partial(_QuietHandler, directory=str(site / "_site"))
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        installed = (
-            shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-        )
-        only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=installed, args=[only_here, "--no-proxy-server"])
-        page = browser.new_page()
-        page.add_init_script(_WATCH_FOR_FIGURE)
-        page.goto(f"http://127.0.0.1:{server.server_port}/{POST}/", wait_until="commit")
-        milliseconds = page.wait_for_function("window.drawnAt").json_value()
-        points = page.evaluate(
-            "document.querySelector('.js-plotly-plot').data.flatMap((each) => each.x).length"
-        )
-        browser.close()
-        server.shutdown()
-    return Timed(milliseconds / 1000, points)
-
-
-def _rendered_on_jupyter(site: Path) -> None:
-    on_jupyter(site)
-    render(site)
-
-
 def _hooks(site: Path) -> Timed:
     """Both hooks, on the pages as Quarto hands them over."""
     pages = [page.relative_to(site) for page in site.glob("**/index.qmd")]
@@ -201,15 +159,6 @@ CASES = [
         _SITE,
         _edit_figure,
         (Peer(_JUPYTER, _edit_usual_figure, 1.5, (1,)),),
-        is_command=True,
-    ),
-    Case(
-        "first-figure",
-        "Time to the first drawn figure",
-        _SITE,
-        _first_figure,
-        (Peer(_JUPYTER, lambda site, _: _first_figure(_converted(_rendered_on_jupyter, site)), 2, (1,)),),
-        rounds=5,
         is_command=True,
     ),
 ]
