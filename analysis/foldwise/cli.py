@@ -81,7 +81,7 @@ def _audit(options: argparse.Namespace) -> int:
 
 
 def _init(options: argparse.Namespace) -> None:
-    from foldwise.publishing.site.quarto import find_quarto
+    from foldwise.publishing.quarto import find_quarto
     from foldwise.publishing.site.scaffold import init_site
 
     init_site(options.folder)

@@ -12,7 +12,7 @@ import pytest
 from auditing.simulated import people
 from foldwise.auditing.output.site import place_for
 from foldwise.errors import FoldwiseError
-from foldwise.publishing.site import quarto
+from foldwise.publishing import quarto
 
 pytestmark = pytest.mark.xdist_group("clinic")
 TARGET = 'y "<img src=x onerror=alert(1)>" {{< env AUDIT_SECRET >}} *7*'

@@ -46,7 +46,7 @@ from pathlib import Path
 from sklearn.datasets import load_iris
 from foldwise import split_lottery
 from foldwise.evaluation.cluster import on_cluster
-from foldwise.evaluation.memory import remembering
+from foldwise.cache.memory import remembering
 from foldwise.cache.memo import DiskMemo
 from site_models import Logged
 

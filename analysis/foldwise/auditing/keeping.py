@@ -9,8 +9,8 @@ from platformdirs import user_cache_path
 
 from foldwise.cache.files import digest
 from foldwise.cache.memo import DiskMemo
+from foldwise.cache.memory import remembering
 from foldwise.errors import FoldwiseError
-from foldwise.evaluation.memory import remembering
 
 
 @contextmanager

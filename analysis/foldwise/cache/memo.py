@@ -24,7 +24,7 @@ _NUMERICAL = ("numpy", "scipy", "sklearn", "pandas")
 
 
 class DiskMemo:
-    """Use it as `with foldwise.evaluation.memory.remembering(DiskMemo(folder)): ...`.
+    """Use it as `with foldwise.cache.memory.remembering(DiskMemo(folder)): ...`.
 
     Make it before importing the models' code: a file that is saved after that is not trusted.
     `data_read` gives the checksums of files read so far, on which an author's own estimator may depend.

@@ -18,8 +18,8 @@ from foldwise.auditing.output.page import page_of
 from foldwise.auditing.result import Audit
 from foldwise.cache.files import portable_digest, write
 from foldwise.errors import FoldwiseError
+from foldwise.publishing import quarto
 from foldwise.publishing.project import Post, cache_of, new_post
-from foldwise.publishing.site import quarto
 from foldwise.publishing.site.scaffold import init_site
 from foldwise.publishing.templating import render
 

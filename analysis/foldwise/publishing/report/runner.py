@@ -11,9 +11,9 @@ from pathlib import Path
 
 from foldwise.cache.files import Json, write_cached
 from foldwise.cache.memo import DiskMemo
+from foldwise.cache.memory import remembering
 from foldwise.errors import FoldwiseError
 from foldwise.evaluation.cluster import on_cluster
-from foldwise.evaluation.memory import remembering
 from foldwise.publishing.project import PACKAGE, Post, cache_of, is_generated, shown
 from foldwise.publishing.report.report import Report
 from foldwise.publishing.report.tracking import Tracker

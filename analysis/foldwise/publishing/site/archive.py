@@ -14,9 +14,9 @@ from foldwise.errors import FoldwiseError
 from foldwise.publishing.checks.leftovers import leftovers
 from foldwise.publishing.checks.prose import Prose
 from foldwise.publishing.project import Post, cache_of
+from foldwise.publishing.report.plotly_js import has_partial
 from foldwise.publishing.report.studies import say
 from foldwise.publishing.site.extension_files import publishing_digest
-from foldwise.publishing.site.plotly_js import has_partial
 from foldwise.publishing.versions.store import Version
 
 _SETTINGS = ("_quarto.yml", "_brand.yml", "_variables.yml", "posts/_metadata.yml")
@@ -54,7 +54,8 @@ class Archive:
         """Render versions (None is a post's history) and cache them."""
         import tempfile
 
-        from foldwise.publishing.site import quarto, thawing
+        from foldwise.publishing import quarto
+        from foldwise.publishing.site import thawing
 
         say(f"rendering {len(pages)} page{'s' * (len(pages) > 1)} of released versions")
         entries = {}

@@ -13,8 +13,8 @@ from foldwise.publishing.checks.checks import SHORTCODES, problems
 from foldwise.publishing.checks.leftovers import leftovers
 from foldwise.publishing.checks.prose import Prose
 from foldwise.publishing.project import Post, cache_of, posts_of, shown
-from foldwise.publishing.report import studies
-from foldwise.publishing.site import plotly_js, preview
+from foldwise.publishing.report import plotly_js, studies
+from foldwise.publishing.site import preview
 from foldwise.publishing.site.extension_files import install_extension
 from foldwise.publishing.site.preparing import prepare, write_inserts
 from foldwise.publishing.site.titles import shared_values

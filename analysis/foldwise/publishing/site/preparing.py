@@ -14,8 +14,8 @@ from foldwise.publishing.checks.checks import problems
 from foldwise.publishing.checks.prose import Prose
 from foldwise.publishing.project import Post, shown
 from foldwise.publishing.report import studies
+from foldwise.publishing.report.plotly_js import has_partial
 from foldwise.publishing.site.extension_files import publishing_digest
-from foldwise.publishing.site.plotly_js import has_partial
 from foldwise.publishing.site.titles import front_keys
 from foldwise.publishing.versions.store import Snapshot, Version, versions_of
 
@@ -61,7 +61,7 @@ def checked_snapshot(post: Post, prose: Prose, results: Json) -> Snapshot:
 
 def _prepared(post: Post, prose: Prose | None, report: Json | None, versions: list[Version]) -> Json:
     # Imported here: jinja2 and YAML would take most of the time of a render with nothing to do.
-    from foldwise.publishing.site.presentation import presented
+    from foldwise.publishing.report.presentation import presented
     from foldwise.publishing.versions.history import slots_of
     from foldwise.publishing.versions.snapshots import attached_files
 

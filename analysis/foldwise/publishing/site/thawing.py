@@ -9,7 +9,7 @@ import yaml
 from foldwise.cache.files import Json, compact_json, write
 from foldwise.publishing.checks.prose import SHORTCODE
 from foldwise.publishing.project import Post
-from foldwise.publishing.site.presentation import presented
+from foldwise.publishing.report.presentation import presented
 from foldwise.publishing.versions.snapshots import FILE_FIELDS, as_list
 from foldwise.publishing.versions.store import Version
 

@@ -1,4 +1,4 @@
-"""Lets a caller keep the engine's results. Where they are kept is the caller's business."""
+"""Lets a caller keep the results of pure work, such as fits. Where they are kept is the caller's business."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.cache.files import Json, compact_json, diffable_json
-from foldwise.publishing.site import plotly_js
+from foldwise.publishing.report import plotly_js
 from foldwise.publishing.templating import render
 
 RESULTS_FORMAT = 1
