@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
-from foldwise.evaluation import memory
+from foldwise.cache import memory
 from foldwise.evaluation.dataset import Array
 
 

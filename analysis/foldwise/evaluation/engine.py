@@ -9,8 +9,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn import config_context
 
+from foldwise.cache import memory
 from foldwise.errors import FoldwiseError
-from foldwise.evaluation import estimators, memory, workers
+from foldwise.evaluation import estimators, workers
 from foldwise.evaluation.dataset import Array, Dataset, Split, rows_of
 from foldwise.evaluation.folds import Folds
 
