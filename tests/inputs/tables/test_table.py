@@ -57,6 +57,15 @@ SAME = {
     "saved index": CLEAN.to_csv(),
     "row names of R": "\n".join([HEADER, *(f"r{n},{line}" for n, line in enumerate(LINES))]),
     "units": "\n".join([HEADER, "mm,,,points", *LINES]),
+    "a survey's questions and import codes": "\n".join(
+        [
+            HEADER,
+            'How big?,"Where do\nyou live?",When?,Score',
+            ",".join(['"{""ImportId"":""QID1""}"'] * 4),
+            *LINES,
+        ]
+    ),
+    "a space before quotation marks": CSV.replace(',"', ', "'),
     "total": CSV + "Total,,,85\n",
     "footnote": CSV + "\nSource: our survey",
     "two files joined": "\n".join([HEADER, *LINES[:9], HEADER, *LINES[9:]]),
@@ -115,7 +124,15 @@ def test_skipped_lines_are_listed_by_reason(tmp_path):
         (CSV[:-20], "data.csv", "line 31.*truncated"),
         (CSV.replace('"', ""), "data.csv", "line 3: 5 fields, but the header has 4"),
         ("1,2,3\n4,5,6\n", "data.csv", "no header"),
-        (CSV.replace("town", "y"), "data.csv", "several columns named 'y'"),
+        (
+            CSV.replace(",2024-01-07,1.0", ',2024-01-07,"1.0').replace('"Z', "Z").replace(', Altstadt"', ""),
+            "data.csv",
+            "line 3: a quotation mark",
+        ),
+        ('a,y\n"two\nlines",1\nb,2,3\nc,4\nd,5\n', "data.csv", "line 4: 3 fields"),
+        (b"\x00" * 999, "data.sav", "cannot be read as a file of SPSS"),
+        (b"<stata_dta>", "data.dta", "cannot be read as a file of Stata"),
+        (b"text" * 99, "data.sas7bdat", "cannot be read as a file of SAS"),
         (b"PK\x03\x04\x14\x00", "data.xlsx", "truncated"),
         (b"PAR1\x15\x04", "data.parquet", "truncated"),
         (bytes(range(256)) * 20, "data.csv", "not text"),
@@ -187,3 +204,120 @@ def test_cells_merged_down_hold_their_value_in_every_row(tmp_path):
 def test_accents_in_the_header_alone_survive(tmp_path, name, saved_as, named):
     text = f"{name};y\n" + "".join(f"{row},5;{row % 7}\n" for row in range(60))
     assert list(read_table(saved(tmp_path, text.encode(saved_as)), encoding=named).cells) == [name, "y"]
+
+
+def test_a_survey_of_words_alone_loses_its_extra_headers_and_no_answer(tmp_path):
+    answers = ["agree,often,no", "disagree,never,yes"] * 20
+    head = ["Q1,Q2,y", "Do you agree?,How often?,Again?", "QID1,QID2,QID3"]
+    table = read_table(saved(tmp_path, "\n".join([*head, "unsure,rarely,no", *answers])), column="y")
+    assert table.skipped == {"units or other text below the header": [2, 3]}
+    assert len(table.cells) == 41
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_repeated_names_are_told_apart_as_pandas_would(tmp_path, suffix):
+    frame = pd.DataFrame([[1, 2, 3, 4], [5, 6, 7, 9]], columns=["score", "y", "score", "score"])
+    path = tmp_path / f"data.{suffix}"
+    (frame.to_csv if suffix == "csv" else frame.to_excel)(path, index=False)
+    table = read_table(path, column="y")
+    theirs = pd.read_csv(path) if suffix == "csv" else pd.read_excel(path, engine="openpyxl")
+    pd.testing.assert_frame_equal(typed(table), theirs, check_dtype=False)
+    assert table.notes == [
+        "Several columns are named 'score'. In order, they are called 'score', 'score.1', 'score.2'."
+    ]
+
+
+@pytest.mark.parametrize("cells", [[45294, 45295.5, None], ["20240103", "20240104", ""]])
+def test_numbers_under_the_name_of_a_date_are_dates(cells):
+    names = ["visit_date", "VisitDate", "candidate", "sales to date"]
+    table = frame_table(pd.DataFrame(dict.fromkeys(names, cells)), "t")
+    for name in names[:2]:
+        assert table.values(name).dropna().dt.strftime("%F").tolist() == ["2024-01-03", "2024-01-04"]
+    assert all(table.values(name).dtype == float for name in names[2:])
+    assert len(table.notes) == 2
+
+
+@pytest.mark.parametrize("far", ["9999-12-31", "31/12/9999", "0001-01-01"])
+def test_a_date_that_stands_for_none_is_missing(far):
+    table = frame_table(pd.DataFrame({"end": [far, "2024-03-01", "1650-03-02"]}), "t")
+    assert table.values("end").dt.year.fillna(0).tolist() == [0, 2024, 1650]
+    assert "9999-12-31" in table.notes[0]
+
+
+def test_binary_identifiers_stay_distinct_and_text_stored_as_bytes_is_text(tmp_path):
+    ids = [bytes([255, 65 + n // 2] * 8) for n in range(120)]
+    pd.DataFrame({"id": ids, "town": ["Łódź".encode()] * 120}).to_parquet(tmp_path / "t.parquet")
+    table = read_table(tmp_path / "t.parquet")
+    assert table.values("id").nunique() == table.text("id").nunique() == 60
+    assert set(table.values("town")) == {"Łódź"}
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["1", "2", "1e300"], r"line 4, column 'y': 1e\+300 is too large"),
+        (["1", "-1e999", "3"], "line 3, column 'y': the number is too large"),
+        (["1e200", "2e200", "3e200"], "line 2, column 'y': .* too large"),
+        (["1e-200", "3e-200", "0"], "line 3, column 'y': .* too small"),
+    ],
+)
+def test_values_that_no_model_can_compute_with_are_named(tmp_path, cells, cause):
+    table = read_table(saved(tmp_path, "a,y\n" + "".join(f"1,{cell}\n" for cell in cells)))
+    with pytest.raises(FoldwiseError, match=cause):
+        table.values("y")
+
+
+def test_merged_spellings_are_noted():
+    table = frame_table(pd.DataFrame({"grade": list("aAabBb")}), "t")
+    assert table.values("grade").tolist() == list("aaabbb")
+    assert "'grade'" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("towns", "encoding"),
+    [
+        ("Łódź Poznań Kraków", "cp1250"),
+        ("Łódź", "iso8859_2"),
+        ("długość", "cp1250"),
+        ("Москва Казань", "cp1251"),
+        ("Αθήνα", "cp1253"),
+        ("体重の測定", "shift_jis"),
+        ("北京 上海", "gbk"),
+    ],
+)
+def test_other_code_pages_are_refused_until_they_are_named(tmp_path, towns, encoding):
+    path = saved(
+        tmp_path, ("town,y\n" + "".join(f"{town},1\n" for town in towns.split() * 40)).encode(encoding)
+    )
+    with pytest.raises(FoldwiseError, match=r"Windows-1252.*--encoding"):
+        read_table(path)
+    assert set(read_table(path, encoding=encoding).values("town")) == set(towns.split())
+
+
+@pytest.mark.parametrize(
+    "word", ["São João", "£5 – €3", "¿qué?", "Þórður", "créée", "kg/m³", "£k", "5 µV", "20°C"]
+)
+def test_western_text_is_read_and_its_encoding_is_named(tmp_path, word):
+    table = read_table(saved(tmp_path, ("a,y\n" + f"{word},1\nb,2\n" * 30).encode("cp1252")))
+    assert table.cells["a"].iloc[0] == word
+    assert "Windows-1252" in table.notes[0]
+
+
+def test_an_unknown_encoding_is_named(tmp_path):
+    with pytest.raises(FoldwiseError, match="no encoding called 'polish'"):
+        read_table(saved(tmp_path, CSV), encoding="polish")
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    st.lists(st.text('ab ,;"\nŁé体±', max_size=6).map(lambda text: f"x{text}x"), min_size=9, max_size=30),
+    st.sampled_from([",", ";", "\t"]),
+)
+def test_any_unicode_text_survives_with_its_line_number(tmp_path_factory, cells, separator):
+    frame = pd.DataFrame({"n": range(len(cells)), "text": cells, "y": -1})
+    table = read_table(
+        saved(tmp_path_factory.mktemp("t"), frame.to_csv(index=False, sep=separator)), column="y"
+    )
+    assert table.cells["text"].tolist() == cells
+    assert table.cells.index.tolist() == [2 + n + "".join(cells[:n]).count("\n") for n in range(len(cells))]
+    assert table.notes == []

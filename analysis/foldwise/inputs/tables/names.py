@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable
+from itertools import count
 
 from foldwise.errors import FoldwiseError, did_you_mean
 
@@ -28,13 +28,25 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     return alike[0]
 
 
-def tidy_names(header: Iterable[object], source: str) -> list[str]:
+def tidy_names(header: Iterable[object]) -> tuple[list[str], list[str]]:
+    """A name of its own for each column, and notes on those that had to be told apart."""
     names = []
     for position, cell in enumerate(header, 1):
         name = " ".join(re.sub(r"[\x00-\x1f\x7f\ufeff]", " ", str(cell)).split())
         # pandas writes "Unnamed: 0" when a saved index is read and saved again.
         unnamed = not name or re.fullmatch(r"Unnamed: \d+(\.\d+)?", name)
         names.append(f"unnamed column {position}" if unnamed else unicodedata.normalize("NFC", name))
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise FoldwiseError(f"{source} has several columns named '{twice[0]}'. Give each its own name.")
-    return names
+    taken = set(names)
+    alike: dict[str, list[str]] = {}
+    for place, name in enumerate(names):
+        if name in alike:
+            # Numbered as pandas numbers them, so that code which reads the same file finds them.
+            numbered = (f"{name}.{number}" for number in count(len(alike[name])))
+            names[place] = next(each for each in numbered if each not in taken)
+            taken.add(names[place])
+        alike.setdefault(name, []).append(names[place])
+    return names, [
+        f"Several columns are named '{name}'. In order, they are called {', '.join(map(repr, each))}."
+        for name, each in alike.items()
+        if len(each) > 1
+    ]

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pyarrow import compute
 
 from foldwise.errors import FoldwiseError
+from foldwise.inputs.tables.dates import DATE, written_dates
 
 # "None" and "-" are real categories, as in "pain: none", but never real numbers or dates.
 MISSING = r"|na|n/a|nan|nat|<na>|null|\?|#(n/a|div/0!|value!|ref!|name\?|num!|null!)"
@@ -17,16 +18,11 @@ NUMBER = {
     ".": r"[-+]?((\d+|[1-9]\d{0,2}([, '’]\d{3})+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?",
     ",": r"[-+]?((\d+|[1-9]\d{0,2}([. '’]\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?",
 }
-MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DAY_AND_MONTH = r"^(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})\b"
-DATE = (
-    rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|(19|20)\d\d-(0[1-9]|1[0-2])$|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}"
-    rf"|([a-z]+,? )?(\d\d?(st|nd|rd|th|\.)?[- ]{MONTH},?[- ]"
-    rf"|{MONTH} (\d\d?(st|nd|rd|th)?,? )?)\d{{2,4}})([ T,].*)?"
-)
 # Above this share of numbers or dates, the other cells are slips and not categories.
 MOSTLY = 0.9
 FEW_LEVELS = 12
+# Trees compute in single precision, and a variance squares the values.
+LARGEST, SMALLEST = float(np.finfo(np.float32).max), 1e-150
 
 
 @dataclass(frozen=True)
@@ -40,24 +36,59 @@ class Spelling:
 
 def plain_numbers(cells: pd.Series, spelling: Spelling) -> pd.Series | None:
     """The usual column, of numbers as programs write them, which needs none of the care below."""
-    if spelling.decimal == "," or not (spelling.decimal or spelling.usually_points):
+    if not (spelling.decimal or spelling.usually_points):
         return None
+
     try:
         text = pa.array(cells, pa.large_string())
-        numbers = compute.if_else(compute.equal(text, ""), None, text).cast(pa.float64())
+        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        validity, offsets, data = text.buffers()
+        content = data.to_pybytes()
+        if spelling.decimal == ",":
+            # With the marks exchanged, a number that holds a point fails.
+            buffers = [validity, offsets, pa.py_buffer(content.translate(bytes.maketrans(b",.", b".,")))]
+            text = pa.Array.from_buffers(text.type, len(text), buffers, offset=text.offset)
+        if b"N" in content or not np.asarray(compute.binary_length(text)).all():
+            text = compute.if_else(compute.is_in(text, pa.array(["", "NA"], text.type)), None, text)
+        text[:20].cast(pa.float64())  # To fail on the whole column would take longer.
+        values = np.asarray(text.cast(pa.float64()))
     except pa.ArrowException:
         return None
-    values = np.asarray(numbers)
-    return pd.Series(np.where(np.isinf(values), np.nan, values), cells.index, name=cells.name)
+    # An infinity may be spelled out, or may be a number too large to hold.
+    return None if np.isinf(values).any() else pd.Series(values, cells.index, name=cells.name)
+
+
+def check_magnitude(numbers: pd.Series, where: str) -> None:
+    sizes = np.abs(numbers.to_numpy())
+    largest = np.fmax.reduce(sizes, initial=0)
+    if largest > LARGEST or 0 < largest < SMALLEST:
+        place = int(np.argmax(sizes > LARGEST) if largest > LARGEST else np.nanargmax(sizes))
+        value = f"{numbers.iloc[place]:g}" if np.isfinite(sizes[place]) else "the number"
+        problem = (
+            f"{value} is too large for models to compute with. Correct or empty the cell"
+            if largest > LARGEST
+            else f"{value}, its largest value, is too small to compute with. Use logarithms"
+        )
+        raise FoldwiseError(
+            f"{where} {numbers.index[place]}, column '{numbers.name}': {problem}, or change the column's unit."
+        )
 
 
 def plain_text(cells: pd.Series) -> pd.Series:
     """Without control characters, stray spaces or the marks that stand for a missing value."""
-    text = cells.astype("str")
+    text = (cells.map(_readable, na_action="ignore") if cells.dtype == object else cells).astype("str")
     if text.str.contains(r"[^ -~]|  |^ | $").any():
         text = text.str.normalize("NFKC").str.replace(r"\x1b\[[0-9;]*m|[\x00\ufeff\u200b]", "", regex=True)
         text = text.str.replace("−", "-").str.replace(r"[\s\x01-\x1f\x7f]+", " ", regex=True).str.strip()
     return text.mask(text.str.fullmatch(MISSING, case=False))
+
+
+def _readable(cell: object) -> object:
+    """Some programs store text as bytes, and others store identifiers so."""
+    if not isinstance(cell, bytes):
+        return cell
+    text = cell.decode(errors="surrogateescape")
+    return text if text.isprintable() else f"0x{cell.hex()}"
 
 
 def decimal_mark(cells: pd.Series) -> str | None:
@@ -67,31 +98,45 @@ def decimal_mark(cells: pd.Series) -> str | None:
     return "." if only_point > only_comma else "," if only_comma > only_point else None
 
 
-def read_values(text: pd.Series, spelling: Spelling, where: str) -> pd.Series:
-    """Numbers or dates where the text spells them, else the text. `where` reads "file.csv, line"."""
+def read_values(text: pd.Series, counts: pd.Series, spelling: Spelling, where: str) -> pd.Series:
+    """Numbers or dates where the text spells them, else the text.
+
+    `text` has each distinct cell at the line where it first occurs, and `counts` says how often it does.
+    `where` reads "file.csv, line".
+    """
     cells = text[text.notna() & ~text.str.fullmatch(NO_NUMBER, case=False)]
     if cells.empty:
         return text
-    bare = _without_unit(_with_leading_minus(cells))
-    if bare.str.fullmatch(f"{NUMBER['.']}|{NUMBER[',']}").mean() >= MOSTLY:
+    counts = counts[cells.index]
+    if not _mostly(cells.str.contains(r"^[^A-Za-z]|[ ,.-]\d"), counts):
+        return text  # Words and codes need none of the trials below.
+    bare = _without_unit(_with_leading_minus(cells), counts)
+    if _mostly(bare.str.fullmatch(f"{NUMBER['.']}|{NUMBER[',']}"), counts):
         numbers = _numbers(bare, spelling, where)
         if numbers.isna().any() and cells.nunique() <= FEW_LEVELS:
             return text  # Levels such as 1, 2 and 3+.
         return _complete(numbers, cells, "number", where).reindex(text.index)
-    if cells.head(1000).str.fullmatch(DATE, case=False).mean() >= MOSTLY:
-        return _complete(_dates(cells, spelling, where), cells, "date", where).reindex(text.index)
+    if _mostly(cells.head(1000).str.fullmatch(DATE, case=False), counts.head(1000)):
+        return _complete(written_dates(cells, spelling.dates, where), cells, "date", where).reindex(
+            text.index
+        )
     return text
 
 
-def merge_spellings(text: pd.Series) -> pd.Series:
+def merge_spellings(text: pd.Series, counts: pd.Series) -> pd.Series:
     """'Male', 'male' and 'male.' become the commonest of them. Genotypes such as AA and Aa stay apart."""
-    spellings = text.value_counts().index
+    if text.str.lower().str.rstrip(".").nunique() == text.nunique() and text.str.isascii().all():
+        return text
     commonest: dict[str, str] = {}
     merged = {}
-    for each in spellings:
+    for each in counts.groupby(text, sort=False).sum().sort_values(ascending=False, kind="stable").index:
         key = each.casefold().rstrip(".")
         merged[each] = commonest.setdefault(each if re.fullmatch(r"(([a-z])\2)+", key) else key, each)
-    return text.map(merged).astype("str") if len(commonest) < len(spellings) else text
+    return text.map(merged).astype("str")
+
+
+def _mostly(holds: pd.Series, counts: pd.Series) -> bool:
+    return bool(np.average(holds, weights=counts) >= MOSTLY)
 
 
 def _with_leading_minus(cells: pd.Series) -> pd.Series:
@@ -101,12 +146,12 @@ def _with_leading_minus(cells: pd.Series) -> pd.Series:
     return cells.str.replace(r"^\(([$€£¥]?[\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2", regex=True)
 
 
-def _without_unit(cells: pd.Series) -> pd.Series:
+def _without_unit(cells: pd.Series, counts: pd.Series) -> pd.Series:
     """Drops a currency sign or a unit, if the whole column has the same one."""
     found = re.fullmatch(r"-?([$€£¥] ?)?[-+]?[\d.,' ]*\d( ?[^\W\d_][\w/]{0,5}| ?[%$€£°]\w?)?", cells.iloc[0])
     if found and found[1]:
         cells = cells.str.replace(found[1], "", n=1)
-    if found and found[2] and cells.str.endswith(found[2].strip()).mean() >= MOSTLY:
+    if found and found[2] and _mostly(cells.str.endswith(found[2].strip()), counts):
         cells = cells.str.removesuffix(found[2].strip()).str.strip()
     return cells
 
@@ -128,30 +173,11 @@ def _numbers(cells: pd.Series, spelling: Spelling, where: str) -> pd.Series:
     return digits.astype("float64[pyarrow]").astype(float)
 
 
-def _dates(cells: pd.Series, spelling: Spelling, where: str) -> pd.Series:
-    parts = cells.str.extract(DAY_AND_MONTH).dropna()
-    first, second = parts[0].astype(int), parts[2].astype(int)
-    order = spelling.dates or ("dmy" if (first > 12).any() else "mdy" if (second > 12).any() else None)
-    unclear = parts.index[(first != second) & (parts[1] != ".")]
-    if order is None and len(unclear):
-        raise FoldwiseError(
-            f"{where} {unclear[0]}, column '{cells.name}': '{cells[unclear[0]]}' could have the day or the "
-            "month first. Say which with --dates dmy or --dates mdy."
-        )
-    # pandas takes dayfirst as a mere hint, and swaps day and month wherever that gives a date.
-    day, month = (second, first) if order == "mdy" else (first, second)
-    clock = cells[parts.index].str.replace(DAY_AND_MONTH, "", regex=True)
-    year = parts[3].astype(int).map(lambda each: each if each > 99 else each + (2000 if each < 69 else 1900))
-    iso = year.astype("str") + "-" + month.astype("str") + "-" + day.astype("str") + clock
-    spelled = iso.where(month <= 12).reindex(cells.index).where(cells.index.isin(parts.index), cells)
-    return pd.to_datetime(spelled, format="mixed", utc=True, errors="coerce").dt.tz_localize(None)
-
-
 def _complete(values: pd.Series, cells: pd.Series, kind: str, where: str) -> pd.Series:
     if len(slips := cells[values.isna()]):
-        more = f", nor are {len(slips) - 1} more" if len(slips) > 1 else ""
+        more = f", nor are {len(slips) - 1} other values" if len(slips) > 1 else ""
         raise FoldwiseError(
             f"{where} {slips.index[0]}, column '{cells.name}': '{slips.iloc[0][:60]}' is not a {kind} like "
-            f"the rest of the column{more}. Correct or empty the cell, or leave it out of --features."
+            f"the rest of the column{more}. Correct or empty the cell, or leave the column out of --features."
         )
-    return values.mask(np.isinf(values)) if kind == "number" else values
+    return values
