@@ -70,7 +70,7 @@ def check_magnitude(numbers: pd.Series, where: str) -> None:
             else f"{value}, its largest value, is too small to compute with. Use logarithms"
         )
         raise FoldwiseError(
-            f"{where} {numbers.index[place]}, column '{numbers.name}': {problem}, or change the column's unit."
+            f"{where} {numbers.index[place]}, column '{numbers.name}': {problem}, or change its unit."
         )
 
 
