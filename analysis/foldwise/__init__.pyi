@@ -2,7 +2,10 @@ from .auditing.api import audit as audit
 from .errors import FoldwiseError as FoldwiseError
 from .evaluation.comparison import compare_models as compare_models
 from .evaluation.gap import group_gap as group_gap
+from .evaluation.gap import time_gap as time_gap
+from .evaluation.given import held_out as held_out
 from .evaluation.lottery import split_lottery as split_lottery
 from .evaluation.permutation import permutation_test as permutation_test
 from .evaluation.predictions import cross_predict as cross_predict
+from .evaluation.preparation import preparation_gap as preparation_gap
 from .publishing.report.report import Report as Report

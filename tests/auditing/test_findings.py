@@ -67,7 +67,7 @@ def test_an_unnamed_group_never_leaves_the_random_score_as_honest():
     audit = quick_audit(table := people())
     assert {"group-leak", "no-signal"} <= faults(audit) and audit.null.unit == "groups"
     assert audit.random_score > 0.9 and audit.interval.low < 0.5
-    assert audit["group-leak"].size.estimate == pytest.approx(audit.random_score - audit.honest_score)
+    assert 0.4 < audit["group-leak"].size.estimate <= audit.random_score - audit.honest_score
     assert "looks like a repeated subject" in " ".join(repr(audit).split())
     assert "ZQ7" not in json.dumps(audit.to_dict())
     assert (

@@ -212,7 +212,7 @@ def test_stretch_folds_leave_a_buffer_on_each_side():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: split_lottery(Ridge(), noise(9, 1), noise(8)), "X has 9 rows"),
+        (lambda: split_lottery(Ridge(), noise(9, 1), noise(8)), "there are 9 rows"),
         (lambda: split_lottery(Ridge(), noise(9, 1), np.ones(9)), "nothing to predict"),
         (lambda: split_lottery(Ridge(), noise(3, 1), [1, 2, None]), "missing in 1 of 3"),
         (lambda: split_lottery(Ridge, noise(9, 1), noise(9)), "is no model"),

@@ -29,7 +29,7 @@ class Comparison:
     @cached_property
     def scores(self) -> dict[str, Array]:
         """Each model's score on each split."""
-        return {name: each.comparable_scores(self.metric.name) for name, each in self.predictions.items()}
+        return {name: each.comparable_scores(self.metric) for name, each in self.predictions.items()}
 
     def mean(self, name: str) -> float:
         return float(self._scores_of(name).mean())
@@ -77,7 +77,7 @@ class Comparison:
     def first_repeats(self, count: int) -> Self:
         """The comparison as it stood after `count` repeats of the k-fold."""
         n_splits = count * len(self._any.splits) // self.n_repeats
-        kept = {name: each.first_splits(n_splits) for name, each in self.predictions.items()}
+        kept = {name: each.only_splits(range(n_splits)) for name, each in self.predictions.items()}
         return replace(self, predictions=kept)
 
     def table(self) -> pd.DataFrame:
@@ -86,7 +86,7 @@ class Comparison:
             name: (
                 scores.mean(),
                 scores.std(),
-                self.predictions[name].pooled(self.metric.name),
+                self.predictions[name].pooled(self.metric),
                 *self.paired(name)[:3],
             )
             for name, scores in self.scores.items()
@@ -115,11 +115,13 @@ def compare_models(
     cv: Any = None,
     *,
     groups: Any = None,
-    metric: str | None = None,
+    times: Any = None,
+    metric: Any = None,
     n_jobs: int | None = -1,
 ) -> Comparison:
     """Score `models`, given simplest first, on the same splits: by default 10 folds, repeated 5 times.
 
+    With `times`, the default is 5 folds that go forward.
     The default metric is balanced accuracy or MAE, which unlike R² does not depend on a fold's spread.
 
     >>> from sklearn.datasets import load_diabetes
@@ -131,11 +133,11 @@ def compare_models(
     """
     if not isinstance(models, Mapping) or not models:
         raise FoldwiseError("Pass the models as a dictionary from name to estimator, simplest first.")
-    data, *others = (dataset_for(model, X, y, groups) for model in models.values())
+    data, *others = (dataset_for(model, X, y, groups, times) for model in models.values())
     if any(other.n_classes != data.n_classes for other in others):
         raise FoldwiseError("The models mix classifiers and regressors. Compare models of one kind.")
     scorer = metric_for(data, metric or (None if data.n_classes else "mae"))
-    splits = splits_of(Folds(10, n_repeats=5) if cv is None else cv, data)
+    splits = splits_of((Folds(10, n_repeats=5) if times is None else 5) if cv is None else cv, data)
     if len(splits) < 2:
         raise FoldwiseError("One split gives no standard error. Use a cv with at least 2 splits.")
     predictions = {name: predict_splits(model, data, splits, n_jobs, name) for name, model in models.items()}

@@ -1,21 +1,30 @@
 """The one place where models are fitted."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn import config_context
+from sklearn.utils import get_tags
 
 from foldwise.cache import memory
 from foldwise.errors import FoldwiseError
 from foldwise.evaluation import estimators, workers
+from foldwise.evaluation.answers import Answers
+from foldwise.evaluation.asking import ask
 from foldwise.evaluation.dataset import Array, Dataset, Split, rows_of
-from foldwise.evaluation.folds import Folds
+from foldwise.evaluation.inner import GroupedFit
+from foldwise.evaluation.metric import DECISIONS, PROBABILITIES
 
-Predict = Callable[[Array | None], Array]
+Predict = Callable[[Array | None], Answers]
+
+
+class UngroupedSplitWarning(UserWarning):
+    """A part of a model splits its training rows without regard to their groups."""
 
 
 @dataclass(frozen=True)
@@ -23,74 +32,93 @@ class Engine:
     """A model and its data, made ready once for many fits."""
 
     name: str
-    head: Any
+    head: list[Any]
     """Leading steps that ignore the labels: fitted once for a split, however many labellings follow."""
     rest: Any
     data: Dataset
-    tunes_on_groups: bool
+    wanted: tuple[str, ...]
+    """What to ask a classifier for, beside its labels."""
+    grouped_fit: GroupedFit | None
     is_single: bool
     """Whether `rest` is one of scikit-learn's estimators, with no inner step that could produce NaN."""
+    is_pairwise: bool
+    """Whether X holds a kernel or distances, with a column for each row."""
 
     @classmethod
-    def of(cls, model: Any, data: Dataset, name: str | None = None) -> Self:
-        model = estimators.seeded(model)
-        data = replace(data, X=estimators.on_arrays(model, data.X))
-        head, rest = estimators.label_free_head(model)
-        tunes = data.groups is not None and any(True for _ in estimators.self_tuning_parts(rest))
-        single = type(rest).__module__.startswith("sklearn.") and len(list(estimators.parts(rest))) == 1
-        return cls(name or type(rest).__name__, head, rest, data, tunes, single)
+    def of(
+        cls,
+        model: Any,
+        data: Dataset,
+        name: str | None = None,
+        wanted: tuple[str, ...] = (PROBABILITIES, DECISIONS),
+    ) -> Self:
+        name = name or estimators.name_of(model)
+        with fitting(name):
+            model = estimators.seeded(model)
+            parts = list(estimators.parts(model))
+            head, rest = estimators.label_free_head(model)
+            first = model.steps[0][1] if hasattr(model, "steps") else model
+            pairwise = hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.pairwise
+        series = None if all(map(estimators.is_stock, parts)) else data.series
+        data = replace(data, X=estimators.as_it_will_be_read(parts, data.X), series=series)
+        grouped_fit = None if data.groups is None else GroupedFit.of(rest, data, name)
+        single = estimators.is_stock(rest) and parts[-1] is rest
+        return cls(name, head, rest, data, wanted, grouped_fit, single, pairwise)
 
-    def predict(self, split: Split, check: bool) -> Array:
+    def predict(self, split: Split, check: bool) -> Answers:
         return self.predictor(split, check)(None)
 
+    def features(self, split: Split, check: bool) -> tuple[Any, Any]:
+        """The training and test rows, as they leave the head."""
+        X_train, X_test = (rows_of(self.data.X, rows) for rows in split)
+        if self.is_pairwise:
+            X_train, X_test = (rows_of(X.T, split[0]).T for X in (X_train, X_test))
+        if self.head:
+            with fitting(self.name, check):
+                for step in deepcopy(self.head):
+                    X_train, X_test = step.fit_transform(X_train), step.transform(X_test)
+        return X_train, X_test
+
     def predictor(self, split: Split, check: bool) -> Predict:
-        """A function from a labelling to the predictions for the test rows, as class codes or floats.
+        """A function from a labelling to the answers for the test rows.
 
         A labelling gives each row the label of another row; None keeps the real labels.
         `check` has scikit-learn validate the parameters, which is needed once and not for every fit.
         """
-        train, test = split
-        X_train, X_test = rows_of(self.data.X, train), rows_of(self.data.X, test)
-        if self.head is not None:
-            with _Fitting(self.name, check):
-                head = deepcopy(self.head)
-                X_train, X_test = head.fit_transform(X_train), head.transform(X_test)
+        (train, test), data = split, self.data
+        X_train, X_test = self.features(split, check)
         # Looked at once here, or scikit-learn would look several times in every fit.
         finite = self.is_single and _is_finite(X_train) and _is_finite(X_test)
 
-        def predict(labelling: Array | None) -> Array:
+        def predict(labelling: Array | None) -> Answers:
             donors = train if labelling is None else labelling[train]
-            truth = self.data.truth[donors]
-            if self.data.n_classes and truth.min() == truth.max():
-                return np.full(len(test), truth[0])  # all that can be learnt from one class
-            with _Fitting(self.name, check, finite):
-                model = deepcopy(self.rest)
-                if self.tunes_on_groups:
-                    self._group_inner_folds(model, train, truth)
-                # A step may change its input in place, and the next labelling needs it as it was.
-                fit_on, predict_on = (X_train, X_test) if labelling is None else deepcopy((X_train, X_test))
-                model.fit(fit_on, self.data.y[donors])
-                return self._encoded(np.asarray(model.predict(predict_on)).reshape(len(test)))
+            if data.n_classes and not np.ptp(truth := data.truth[donors]):
+                return Answers.featureless(data, truth, len(test))  # all that can be learnt from one class
+            # A step may change its input in place, and the next labelling needs it as it was.
+            fit_on, predict_on = (X_train, X_test) if labelling is None else deepcopy((X_train, X_test))
+            with fitting(self.name, check, finite):
+                model, notes = self._fitted(fit_on, donors, train)
+                answers = ask(model, predict_on, len(test), data, donors, self.wanted)
+            return replace(answers, notes=notes) if notes else answers
 
         return predict
 
-    def _group_inner_folds(self, model: Any, train: Array, truth: Array) -> None:
-        assert self.data.groups is not None
-        for part in estimators.self_tuning_parts(model):
-            n_folds = part.cv if isinstance(part.cv, Integral) else getattr(part.cv, "n_splits", 5)
-            classes = truth if self.data.n_classes else None
-            part.cv = Folds(int(n_folds)).cut(len(train), classes, self.data.groups[train])
+    def _fitted(self, X: Any, donors: Array, train: Array) -> tuple[Any, tuple[str, ...]]:
+        series = self.data.series
+        if series is None:
+            return self._fitted_to(X, self.data.y[donors], train)
+        # Outside scikit-learn, some steps read the labels' index, and others accept only an array.
+        try:
+            return self._fitted_to(deepcopy(X), series.take(donors).set_axis(series.index[train]), train)
+        except Exception:
+            return self._fitted_to(X, self.data.y[donors], train)
 
-    def _encoded(self, predicted: Array) -> Array:
-        classes = self.data.classes
-        if classes is None:
-            if not np.isfinite(predicted).all():
-                raise ValueError("it predicted NaN or infinity")
-            return predicted.astype(float, copy=False)
-        codes = np.searchsorted(classes, predicted).clip(max=len(classes) - 1)
-        if (classes[codes] != predicted).any():
-            raise ValueError("it predicted values that are not among the classes of y")
-        return codes
+    def _fitted_to(self, X: Any, y: Any, train: Array) -> tuple[Any, tuple[str, ...]]:
+        if self.grouped_fit is not None and self.data.groups is not None:
+            return self.grouped_fit(X, y, self.data.groups[train])
+        model = deepcopy(self.rest)
+        model.fit(X, y)
+        return model, ()
 
 
 def _is_finite(X: Any) -> bool:
@@ -100,20 +128,14 @@ def _is_finite(X: Any) -> bool:
     )
 
 
-class _Fitting:
-    """Turns whatever a model raises into an error that names the model."""
-
-    def __init__(self, name: str, check: bool, finite: bool = False) -> None:
-        self.name = name
-        self.config = config_context(skip_parameter_validation=not check, assume_finite=finite or None)
-
-    def __enter__(self) -> None:
-        self.config.__enter__()
-
-    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
-        self.config.__exit__(None, None, None)
-        if isinstance(error, Exception):
-            raise FoldwiseError(f"The model {self.name} failed: {type(error).__name__}: {error}") from error
+@contextmanager
+def fitting(name: str, check: bool = True, finite: bool = False) -> Iterator[None]:
+    """Whatever the model raises in this block reaches the user in full, under the model's name."""
+    try:
+        with config_context(skip_parameter_validation=not check, assume_finite=finite or None):
+            yield
+    except Exception as error:
+        raise FoldwiseError(f"The model {name} failed: {type(error).__name__}: {error}") from error
 
 
 def execute(
@@ -121,3 +143,8 @@ def execute(
 ) -> list[workers.Result]:
     """Run a job's items, or recall their results."""
     return memory.recall((job, count), lambda: workers.run(job, count, n_jobs, label))
+
+
+def warn_of(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
+        warnings.warn(note, UngroupedSplitWarning, stacklevel=3)

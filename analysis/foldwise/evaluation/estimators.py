@@ -1,56 +1,61 @@
-"""What can be known about an estimator through scikit-learn's public interface, and used safely."""
+"""What can be known about an estimator through scikit-learn's public interface, and used safely.
 
-from collections.abc import Iterator
+Each shortcut holds for a list of scikit-learn's own classes, and never for their subclasses. The tests
+compare every listed class with `cross_val_predict`. Classes are named, since importing them all is slow.
+"""
+
+from collections.abc import Collection, Iterator
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import get_config, preprocessing
+from sklearn import get_config
 from sklearn.base import clone
-from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
-from sklearn.decomposition import PCA
-from sklearn.feature_selection import VarianceThreshold
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import FeatureUnion, Pipeline
 
-# Exact types only: a subclass may read the labels.
-_IGNORE_LABELS = {
-    ColumnTransformer,
-    FeatureUnion,
-    PCA,
-    Pipeline,
-    SimpleImputer,
-    VarianceThreshold,
-    preprocessing.FunctionTransformer,
-    preprocessing.MaxAbsScaler,
-    preprocessing.MinMaxScaler,
-    preprocessing.Normalizer,
-    preprocessing.OneHotEncoder,
-    preprocessing.OrdinalEncoder,
-    preprocessing.PolynomialFeatures,
-    preprocessing.PowerTransformer,
-    preprocessing.QuantileTransformer,
-    preprocessing.RobustScaler,
-    preprocessing.SplineTransformer,
-    preprocessing.StandardScaler,
+_SCALERS = {"MaxAbsScaler", "MinMaxScaler", "PolynomialFeatures", "RobustScaler", "StandardScaler"}
+IGNORE_LABELS = _SCALERS | {
+    *("ColumnTransformer", "FeatureUnion", "FunctionTransformer", "Normalizer", "OneHotEncoder"),
+    *("OrdinalEncoder", "PCA", "Pipeline", "PowerTransformer", "QuantileTransformer", "SimpleImputer"),
+    *("SplineTransformer", "VarianceThreshold"),
 }
-# Beyond this, an array of Python objects is slower to slice and convert than the frame that it came from.
-_MOST_OBJECT_CELLS = 200_000
+# The first thing that these do with a frame of numbers is to make an array of floats of it.
+READ_ARRAYS = _SCALERS | {
+    *("DummyClassifier", "DummyRegressor", "LinearRegression", "LogisticRegression", "Pipeline"),
+    *("Ridge", "RidgeClassifier", "RidgeCV"),
+}
+# Predicting is costly for these, and their label is the likeliest class, so it is not asked for again.
+PREDICT_THE_LIKELIEST = {"ExtraTreesClassifier", "KNeighborsClassifier", "RandomForestClassifier"}
 
 
-def settings(model: Any) -> dict[str, Any]:
-    """Every parameter by its path, with the model itself under the empty path."""
-    return {"": model} | (model.get_params() if hasattr(model, "get_params") else {})
+def is_one_of(model: Any, names: Collection[str]) -> bool:
+    return is_stock(model) and type(model).__name__ in names
+
+
+def is_stock(model: Any) -> bool:
+    return type(model).__module__.startswith("sklearn.")
 
 
 def parts(model: Any) -> Iterator[Any]:
-    """The model and every estimator inside it."""
-    return (value for value in settings(model).values() if hasattr(value, "fit"))
+    """The model and every estimator inside it, including the candidates in a search's grid."""
+    if hasattr(model, "fit") and not isinstance(model, type):
+        yield model
+        model = own_settings(model)
+    if isinstance(model, dict | list | tuple):
+        for value in model.values() if isinstance(model, dict) else model:
+            if not isinstance(value, str | int | float | None):
+                yield from parts(value)
+
+
+def own_settings(model: Any) -> dict[str, Any]:
+    """Those of a frozen model do not count, since it is never fitted again."""
+    is_frozen = is_one_of(model, {"FrozenEstimator"})
+    return model.get_params(deep=False) if hasattr(model, "get_params") and not is_frozen else {}
 
 
 def seeded(model: Any) -> Any:
     """An unfitted copy whose unset seeds are 0, so that no result depends on the run or the worker."""
-    copy = clone(model, safe=False)
+    copy = deepcopy(clone(model, safe=False))
     for part in parts(copy):
         for holder in (part, getattr(part, "cv", None)):
             if getattr(holder, "random_state", 0) is None:
@@ -58,69 +63,31 @@ def seeded(model: Any) -> Any:
     return copy
 
 
-def label_free_head(model: Any) -> tuple[Any, Any]:
-    """The leading steps that are known to ignore the labels (or None), and the rest of the model."""
-    if type(model) is not Pipeline:
-        return None, model
-    blind = [all(type(part) in _IGNORE_LABELS for part in parts(step)) for _, step in model.steps[:-1]]
-    length = [*blind, False].index(False)
-    rest = model[-1] if length == len(model) - 1 else model[length:]
-    return (model[:length] if length else None), rest
+def name_of(model: Any) -> str:
+    return name_of(model.steps[-1][1]) if hasattr(model, "steps") else type(model).__name__
 
 
-def self_tuning_parts(model: Any) -> Iterator[Any]:
-    """The outermost estimators that cross-validate on the very rows that the model is given."""
-    own = model.get_params(deep=False) if hasattr(model, "get_params") else {}
-    if "cv" in own:
-        if not isinstance(own["cv"], str):
-            yield model
-    elif isinstance(model, TransformedTargetRegressor):
-        yield from self_tuning_parts(model.regressor)
-    else:
-        for name in ("steps", "transformers", "transformer_list", "estimators"):
-            for entry in own.get(name) or ():
-                yield from self_tuning_parts(entry[1])
-
-
-def on_arrays(model: Any, X: Any) -> Any:
-    """`X` as an array where that cannot change a result, since scikit-learn rechecks a frame on every call.
-
-    Columns that `model` picks by name are changed, in place, to positions.
-    """
-    if not isinstance(X, pd.DataFrame) or not X.columns.is_unique or not _ignores_names(model, X):
-        return X
-    pickers = [part for part in parts(model) if isinstance(part, ColumnTransformer)]
-    numeric = [isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in X.dtypes]
-    if not pickers:
-        # A frame is stored by column, and splits take rows.
-        return np.ascontiguousarray(X, np.result_type(np.float32, *set(X.dtypes))) if all(numeric) else X
-    picker, position = pickers[0], {name: index for index, name in enumerate(X.columns)}
-    by_name = all(
-        isinstance(columns, list) and all(isinstance(name, str) and name in position for name in columns)
-        for _, _, columns in picker.transformers
-    )
-    lossless = all(str(dtype) in ("float64", "int64", "str", "category") for dtype in X.dtypes)
-    leads = len(pickers) == 1 and type(model) is Pipeline and model[0] is picker
-    if not (leads and by_name and lossless and (all(numeric) or X.size <= _MOST_OBJECT_CELLS)):
-        return X
-    picker.transformers = [
-        (label, step, [position[name] for name in columns]) for label, step, columns in picker.transformers
+def label_free_head(model: Any) -> tuple[list[Any], Any]:
+    """The leading steps that are known to ignore the labels, and the rest of the model."""
+    if not is_one_of(model, {"Pipeline"}):
+        return [], model
+    steps = [step for _, step in model.steps[:-1]]
+    blind = [
+        hasattr(step, "fit") and all(is_one_of(part, IGNORE_LABELS) for part in parts(step)) for step in steps
     ]
-    return X.to_numpy(dtype=float if all(numeric) else object)
+    length = [*blind, False].index(False)
+    return steps[:length], model[-1] if length == len(steps) else model[length:]
 
 
-def _ignores_names(model: Any, X: pd.DataFrame) -> bool:
-    if get_config()["transform_output"] != "default":
-        return False
-    for value in settings(model).values():
-        if hasattr(value, "fit"):
-            if not type(value).__module__.startswith("sklearn."):
-                return False
-        elif (
-            callable(value) and not str(getattr(value, "__module__", "")).startswith(("sklearn.", "numpy"))
-        ) or (
-            isinstance(value, dict | list | tuple)
-            and any(isinstance(item, str) and item in X.columns for item in value)
-        ):
-            return False
-    return True
+def as_it_will_be_read(every_part: list[Any], X: Any) -> Any:
+    """`X` itself; or the array that the model would make of it, at a cost, in each of its calls."""
+    if (
+        isinstance(X, pd.DataFrame)
+        and get_config()["transform_output"] == "default"
+        and all(is_one_of(part, READ_ARRAYS) for part in every_part)
+        and not any(hasattr(part, "_sklearn_output_config") for part in every_part)
+        and all(dtype in (np.float64, np.int64) for dtype in set(X.dtypes))
+        and X.columns.is_unique
+    ):
+        return np.ascontiguousarray(X.to_numpy(float))
+    return X

@@ -1,28 +1,58 @@
 """95% intervals for cross-validated scores. The methods page gives each formula and its limits."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import stdtrit
 
 from foldwise.evaluation.dataset import Array
-from foldwise.evaluation.metrics import Metric
 
 LEVEL = 0.95
 
 
-class Interval(NamedTuple):
+class _Ends(NamedTuple):
     estimate: float
     low: float
     high: float
     standard_error: float
 
 
-def t_quantile(degrees_of_freedom: int) -> float:
+class Interval(_Ends):
+    doubt: str | None = None
+    """Why the ends mean nothing, if they do not: a sentence to show in their place. They may then be NaN."""
+
+    def doubted(self, doubt: str | None) -> Self:
+        copy = type(self)(*self)
+        copy.doubt = doubt
+        return copy
+
+    def text(self, spec: str = ".3f") -> str:
+        """The estimate, followed by its ends or by the reason why it has none."""
+        ends = self.doubt or f"{self.low:{spec}} to {self.high:{spec}}"
+        return f"{self.estimate:{spec}} ({ends})"
+
+    def __repr__(self) -> str:
+        return (
+            super().__repr__() if self.doubt is None else f"{super().__repr__()[:-1]}, doubt={self.doubt!r})"
+        )
+
+
+def no_interval(estimate: float, reason: str) -> Interval:
+    return Interval(estimate, np.nan, np.nan, np.nan).doubted(reason)
+
+
+def judged(interval: Interval, nothing: float, span: float, units: str) -> Interval:
+    """Doubt an interval that holds `nothing`, and is wider than the `span` from chance to a perfect score."""
+    if interval.low <= nothing <= interval.high and interval.high - interval.low > abs(span) > 0:
+        return interval.doubted(f"{units} are too few to tell how far off this may be")
+    return interval
+
+
+def t_quantile(degrees_of_freedom: float) -> float:
     return float(stdtrit(degrees_of_freedom, (1 + LEVEL) / 2))
 
 
-def t_interval(estimate: float, standard_error: float, degrees_of_freedom: int) -> Interval:
+def t_interval(estimate: float, standard_error: float, degrees_of_freedom: float) -> Interval:
     reach = t_quantile(degrees_of_freedom) * standard_error
     return Interval(estimate, estimate - reach, estimate + reach, standard_error)
 
@@ -37,30 +67,17 @@ def corrected_error(scores: Array, test_to_train: float) -> float:
     return float(scores.std(ddof=1) * np.sqrt(1 / len(scores) + test_to_train))
 
 
-def jackknife_error(left_out_scores: Array) -> float:
-    """The standard error of a score, from its values with each unit left out in turn."""
-    return float(np.sqrt((len(left_out_scores) - 1) * left_out_scores.var()))
+def loss_ends(loss: float, reach: float) -> tuple[float, float]:
+    """Errors are positive and skewed, so the interval is symmetric in their logarithm."""
+    factor = float(np.exp(min(reach / loss, 50))) if loss > 0 else 1.0
+    return loss / factor, loss * factor
 
 
-def score_interval(metric: Metric, score: float, standard_error: float, n_units: int) -> Interval:
-    """An interval that stays within the values that the metric can take."""
-    t = t_quantile(n_units - 1)
-    if metric.for_classes:
-        low, high = _wilson(score, standard_error, t, n_units)
-    else:
-        # Errors are positive and skewed, so the interval is symmetric in their logarithm.
-        loss = 1 - score if metric.sign > 0 else score
-        factor = float(np.exp(min(t * standard_error / loss, 50))) if loss > 0 else 1.0
-        low, high = loss / factor, loss * factor
-        if metric.sign > 0:
-            low, high = 1 - high, 1 - low
-    return Interval(score, low, high, standard_error)
-
-
-def _wilson(share: float, standard_error: float, t: float, n_units: int) -> tuple[float, float]:
+def share_ends(share: float, standard_error: float, t: float, n_units: int) -> tuple[float, float]:
     """Wilson's interval, with the sample size that would give this standard error."""
-    variance = share * (1 - share)
+    variance = max(0.0, share * (1 - share))
     # A flawless score has no spread to measure, yet it rests on only so many units.
     weight = t**2 * (standard_error**2 / variance if variance > 1e-12 else 1 / n_units)
     centre, reach = share + weight / 2, float(np.sqrt(weight * variance + weight**2 / 4))
-    return max(0.0, (centre - reach) / (1 + weight)), min(1.0, (centre + reach) / (1 + weight))
+    low, high = (centre - reach) / (1 + weight), (centre + reach) / (1 + weight)
+    return min(share, max(0.0, low)), max(share, min(1.0, high))

@@ -8,28 +8,37 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from foldwise.errors import FoldwiseError
-from foldwise.evaluation.dataset import Array, Split, dataset_for
-from foldwise.evaluation.engine import Engine, execute
-from foldwise.evaluation.metrics import Metric, metric_for, totals
+from foldwise.evaluation.answers import Tested
+from foldwise.evaluation.dataset import Array, Dataset, Split, dataset_for
+from foldwise.evaluation.engine import Engine, execute, warn_of
+from foldwise.evaluation.folds import rarest_class
+from foldwise.evaluation.metrics import Metric, metric_for
 
 
 @dataclass(frozen=True)
 class _Draws:
     """The splits of `train_test_split(random_state=i)`, made on demand so that none is stored."""
 
-    n_rows: int
+    n_units: int
     n_test: int
     strata: Array | None
+    groups: Array | None
+    """Then the units are the groups, and not the rows."""
 
     def split(self, seed: int, random: np.random.RandomState) -> Split:
         random.seed(seed)  # reseeding is ten times quicker than a new generator
-        if self.strata is not None:
-            rows = np.arange(self.n_rows)
-            return tuple(
-                train_test_split(rows, test_size=self.n_test, random_state=random, stratify=self.strata)
+        if self.strata is None:
+            units = random.permutation(self.n_units)
+            train, test = units[self.n_test :], units[: self.n_test]
+        else:
+            units = np.arange(self.n_units)
+            train, test = train_test_split(
+                units, test_size=self.n_test, random_state=random, stratify=self.strata
             )
-        rows = random.permutation(self.n_rows)
-        return rows[self.n_test :], rows[: self.n_test]
+        if self.groups is None:
+            return train, test
+        held = np.isin(self.groups, test)
+        return np.flatnonzero(~held), np.flatnonzero(held)
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +60,10 @@ class Lottery:
     def percentile(self, percent: float) -> float:
         return float(np.percentile(self.scores, percent))
 
+    def swing(self) -> float:
+        """The width of the range that holds nine splits in ten."""
+        return self.percentile(95) - self.percentile(5)
+
     def share_as_good_as(self, score: float) -> float:
         return float(np.mean(self.metric.sign * (self.scores - score) >= 0))
 
@@ -62,14 +75,18 @@ class Lottery:
 class _ScoreDraws:
     engine: Engine
     draws: _Draws
+    metric: Metric
 
-    def __call__(self, seeds: range) -> list[Array]:
+    def __call__(self, seeds: range) -> list[tuple[float, tuple[str, ...]]]:
         data, random = self.engine.data, np.random.RandomState()
-        sums = []
+        results = []
         for seed in seeds:
             split = self.draws.split(seed, random)
-            sums.append(totals(data.truth[split[1]], self.engine.predict(split, seed == 0), data.n_classes))
-        return sums
+            answers = self.engine.predict(split, seed == 0)
+            results.append(
+                (self.metric.pooled(Tested(data.truth[split[1]], answers, data.classes)), answers.notes)
+            )
+        return results
 
 
 def split_lottery(
@@ -79,31 +96,49 @@ def split_lottery(
     n_splits: int = 1000,
     test_size: float = 0.3,
     *,
-    metric: str | None = None,
+    groups: Any = None,
+    metric: Any = None,
     stratify: bool = False,
     n_jobs: int | None = -1,
 ) -> Lottery:
     """Score `model` on `n_splits` splits; split i is `train_test_split(..., random_state=i)`.
 
+    With `groups`, it is the groups that are split, and `test_size` counts them.
+
     >>> from sklearn.datasets import load_diabetes
     >>> from sklearn.linear_model import LinearRegression
     >>> lottery = split_lottery(LinearRegression(), *load_diabetes(return_X_y=True), n_splits=100)
-    >>> lottery.percentile(95) - lottery.percentile(5) > 0.1
+    >>> lottery.swing() > 0.1
     True
     """
-    data = dataset_for(model, X, y)
+    data = dataset_for(model, X, y, groups)
     scorer = metric_for(data, metric)
-    n_test = ceil(test_size * len(data)) if test_size < 1 else int(test_size)
-    if n_splits < 1 or not 0 < n_test < len(data):
+    n_units, kind = (len(data), "rows") if data.groups is None else (int(data.groups.max()) + 1, "groups")
+    n_test = ceil(test_size * n_units) if test_size < 1 else int(test_size)
+    if n_splits < 1 or not 0 < n_test < n_units:
         raise FoldwiseError(
-            f"n_splits={n_splits} and test_size={test_size} give no split of {len(data)} rows. "
+            f"n_splits={n_splits} and test_size={test_size} give no split of {n_units} {kind}. "
             "Use at least 1 split, and a test_size between 0 and 1."
         )
-    if stratify and not (
-        0 < data.n_classes <= min(n_test, len(data) - n_test) and np.bincount(data.truth).min() > 1
+    strata = _strata(data) if stratify and data.n_classes else None
+    if stratify and (
+        strata is None or strata.max() >= min(n_test, n_units - n_test) or np.bincount(strata).min() < 2
     ):
-        raise FoldwiseError("stratify=True needs classes, each with enough rows for both sides of the split.")
-    draws = _Draws(len(data), n_test, data.truth if stratify else None)
-    sums = execute(_ScoreDraws(Engine.of(model, data), draws), n_splits, n_jobs, "Drawing splits")
+        raise FoldwiseError(
+            f"stratify=True needs classes, each with enough {kind} for both sides of the split."
+        )
+    draws = _Draws(n_units, n_test, strata, data.groups)
+    job = _ScoreDraws(Engine.of(model, data, None, scorer.needs), draws, scorer)
+    results = execute(job, n_splits, n_jobs, "Drawing splits")
+    warn_of(note for _, notes in results for note in notes)
     remedy = "Pass stratify=True, or a larger test_size." if data.n_classes else "Use a larger test_size."
-    return Lottery(scorer.defined(scorer.score(np.vstack(sums)), "test sets", remedy), scorer, draws)
+    scores = np.array([score for score, _ in results])
+    return Lottery(scorer.defined(scores, "test sets", remedy), scorer, draws)
+
+
+def _strata(data: Dataset) -> Array:
+    if data.groups is None:
+        return data.truth
+    return np.unique(rarest_class(data.truth, data.groups, int(data.groups.max()) + 1), return_inverse=True)[
+        1
+    ]

@@ -1,3 +1,6 @@
+from .curves import calibration as calibration
+from .curves import net_benefit as net_benefit
+from .curves import roc as roc
 from .folds import fold_orders as fold_orders
 from .folds import tiles as tiles
 from .groups import gaps as gaps

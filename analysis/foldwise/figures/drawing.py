@@ -106,4 +106,6 @@ def interval_changes(trace: int, intervals: Sequence[Interval]) -> Part:
 
 
 def interval_text(interval: Interval, spec: str = "#.3g") -> str:
-    return "{} ({} to {})".format(*(number(end, spec).rstrip(".") for end in interval[:3]))
+    estimate, low, high = (number(end, spec).rstrip(".") for end in interval[:3])
+    ends = interval.doubt or f"{low} to {high}"
+    return f"({ends})" if np.isnan(interval.estimate) else f"{estimate} ({ends})"

@@ -52,9 +52,7 @@ def row_order(bench: Bench, scheme: Scheme) -> Finding:
     name, model = bench.linear
     every = cross_predict(model, data.matrix[rows], data.y[rows], splits, n_jobs=bench.n_jobs)
     parts = [slice(start, start + n_folds) for start in range(0, len(splits), n_folds)]
-    in_order, *shuffled = (
-        replace(every, splits=splits[part], predicted=every.predicted[part]) for part in parts
-    )
+    in_order, *shuffled = (replace(every, splits=splits[part], answers=every.answers[part]) for part in parts)
 
     gaps = np.array([_usual_score(each) for each in shuffled]) - _usual_score(in_order)
     size = middle_of(gaps, gaps.mean())

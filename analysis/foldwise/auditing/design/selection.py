@@ -22,8 +22,8 @@ class Selection:
     @property
     def nested(self) -> Predictions:
         by_model = self.comparison.predictions
-        predicted = [by_model[pick].predicted[fold] for fold, pick in enumerate(self.picks)]
-        return replace(by_model[self.picks[0]], predicted=predicted)
+        answers = [by_model[pick].answers[fold] for fold, pick in enumerate(self.picks)]
+        return replace(by_model[self.picks[0]], answers=answers)
 
 
 def select(bench: Bench, scheme: Scheme, comparison: Comparison) -> Selection:
@@ -43,7 +43,7 @@ def _choice(tried: Comparison, part: slice, simplest: str) -> str:
     if part.stop - part.start < 2:
         return simplest
     own = {
-        name: replace(each, splits=each.splits[part], predicted=each.predicted[part])
+        name: replace(each, splits=each.splits[part], answers=each.answers[part])
         for name, each in tried.predictions.items()
     }
     try:
