@@ -25,6 +25,8 @@ def write(path, microvolts=None, names=CHANNELS, rate=128, events=(), unit="uV")
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix == ".fif":
         as_raw(microvolts, names, rate, events).save(path, overwrite=True, verbose="error")
+    elif path.suffix == ".set":
+        as_raw(microvolts, names, rate, events).export(path, overwrite=True, verbose="error")
     elif path.suffix == ".vhdr":
         markers = (
             np.array([[round(onset * rate), int(code)] for onset, _, code in events]) if events else None

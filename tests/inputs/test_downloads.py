@@ -1,4 +1,5 @@
 import hashlib
+import socket
 
 import pytest
 
@@ -49,3 +50,11 @@ def test_a_file_damaged_on_disk_is_replaced_or_refused(mirror):
     mirror.files.clear()
     with pytest.raises(FoldwiseError, match="does not match its checksum"):
         fetch("study/1.0", CHECKSUMS)
+
+
+def test_a_server_that_never_answers_is_given_up_on(mirror, monkeypatch):
+    monkeypatch.setattr("pooch.downloaders.DEFAULT_TIMEOUT", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as stalled:
+        monkeypatch.setenv("FOLDWISE_MIRROR", f"http://127.0.0.1:{stalled.getsockname()[1]}")
+        with pytest.raises(FoldwiseError, match="timed out"):
+            fetch("study/1.0", CHECKSUMS)

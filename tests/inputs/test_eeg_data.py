@@ -17,14 +17,14 @@ def no_downloads(monkeypatch):
     monkeypatch.setenv("FOLDWISE_MIRROR", "nowhere")
 
 
-def test_committed_features_are_current_and_load_without_a_reader_or_pooch(tmp_path):
-    code = "import sys, eeg_data as e; e.eegmat(); e.imagery(); print({'mne.io', 'pooch'} & {*sys.modules})"
+def test_committed_features_are_current_and_load_without_mne_or_pooch(tmp_path):
+    code = "import sys, eeg_data as e; e.eegmat(); e.imagery(); print({'mne', 'pooch'} & {*sys.modules})"
     environment = os.environ | {
         "FOLDWISE_DATA": str(tmp_path),
         "PYTHONPATH": str(eeg_data.DATA.parent / "analysis"),
     }
     result = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
-    assert result.stdout == "set()\n", result.stderr
+    assert (result.stdout, result.stderr) == ("set()\n", "")
     assert sum(path.stat().st_size for path in eeg_data.DATA.iterdir()) < 5e6
 
 

@@ -1,4 +1,5 @@
 import hashlib
+import json
 import re
 from dataclasses import replace
 
@@ -7,10 +8,11 @@ import pandas as pd
 import pytest
 
 from foldwise.errors import FoldwiseError
-from foldwise.inputs import stored
+from foldwise.inputs import provenance
+from foldwise.inputs.provenance import FEATURE_CODE, code_fingerprint
 from foldwise.inputs.recipe import Recipe
 from foldwise.inputs.recordings import recording_features
-from foldwise.inputs.stored import FEATURE_CODE, Dataset, code_fingerprint
+from foldwise.inputs.stored import Dataset
 from inputs.eeg_files import noise, write
 
 
@@ -67,7 +69,7 @@ def test_any_change_derives_again_or_stops_and_says_why(dataset, mirror, tmp_pat
     elif change == "checksums":
         (tmp_path / "study.sha256").write_text((tmp_path / "study.sha256").read_text().partition("\n")[2])
     elif change == "code":
-        monkeypatch.setattr(stored, "FEATURE_CODE", FEATURE_CODE[1:])
+        monkeypatch.setattr(provenance, "feature_code", lambda: code_fingerprint(FEATURE_CODE[1:]))
     else:
         path = tmp_path / ("study.npz" if change == "feature file" else change)
         path.write_bytes(path.read_bytes()[:-9])
@@ -84,12 +86,12 @@ def test_any_change_derives_again_or_stops_and_says_why(dataset, mirror, tmp_pat
 
 def test_another_mne_derives_again_but_forces_no_download(dataset, mirror, tmp_path, monkeypatch, capsys):
     before = dataset.features()
-    monkeypatch.setattr("mne.__version__", "1.99.0")
+    monkeypatch.setitem(provenance.library_versions(), "mne", "1.99.0")
     dataset.features()
-    assert "Deriving study.npz again: MNE" in capsys.readouterr().err
+    assert "Deriving study.npz again: foldwise, MNE" in capsys.readouterr().err
     assert '"mne": "1.99.0"' in (tmp_path / "study.json").read_text()
 
-    monkeypatch.setattr("mne.__version__", "1.99.1")
+    monkeypatch.setitem(provenance.library_versions(), "mne", "1.99.1")
     lose_recordings(mirror)
     assert dataset.features().power.equals(before.power)
     assert "Keeping study.npz" in capsys.readouterr().err
@@ -111,4 +113,13 @@ def test_the_fingerprint_covers_every_module_that_computes_features():
         for path in FEATURE_CODE
         for name in re.findall(r"inputs(?:\.| import )(\w+)", path.read_text("utf-8"))
     }
-    assert imported - {"downloads", "recordings"} <= {path.stem for path in FEATURE_CODE}
+    assert imported - {"downloads", "provenance", "recordings"} <= {path.stem for path in FEATURE_CODE}
+
+
+def test_features_that_an_earlier_release_stored_open_without_the_recordings(dataset, mirror, tmp_path):
+    before = dataset.features()
+    manifest = json.loads((tmp_path / "study.json").read_text()) | {"code": "of that release"}
+    del manifest["foldwise"], manifest["recipe"]["waveform"], manifest["recipe"]["encoding"]
+    (tmp_path / "study.json").write_text(json.dumps(manifest))
+    lose_recordings(mirror)
+    assert dataset.features().power.equals(before.power)

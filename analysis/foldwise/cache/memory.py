@@ -28,3 +28,8 @@ def remembering(memo: Memo | None) -> Iterator[None]:
 def recall(job: Any, compute: Callable[[], Result]) -> Result:
     memo = _memo.get()
     return compute() if memo is None else memo.recall(job, compute)
+
+
+def is_remembering() -> bool:
+    """Whether it is worth the trouble to describe a job."""
+    return _memo.get() is not None

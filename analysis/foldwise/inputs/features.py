@@ -25,7 +25,7 @@ class LeftOut(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """Features of windows. `windows`, `power` and `covariances` have the same rows.
+    """Features of windows. `windows`, `power`, `waveform` and `covariances` have the same rows.
 
     Attributes:
         windows: In file order, then time order. Columns: `subject`, `recording` (the relative path),
@@ -38,6 +38,9 @@ class Features:
         covariances: Mean products in µV², shaped (windows, channels, channels), if the recipe asks.
         spectrum: Columns `hz`, `unfiltered`, `notched` and `filtered`: mean power in dB re 1 µV²/Hz
             as recorded, after the notch, and after the band-pass too, if the recipe asks.
+        waveform: Mean µV less the baseline, in columns such as "Pz 300 ms" for the bin that starts then,
+            if the recipe asks.
+        notes: What the user should know of how the recordings were read. They name no file or person.
     """
 
     windows: pd.DataFrame
@@ -47,6 +50,8 @@ class Features:
     left_out: tuple[LeftOut, ...]
     covariances: Floats | None = None
     spectrum: pd.DataFrame | None = None
+    waveform: pd.DataFrame | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def sampling_rate(self) -> float:

@@ -4,33 +4,27 @@ import hashlib
 import io
 import json
 import sys
-import uuid
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import mne
 import numpy as np
 import pandas as pd
-import scipy
 
+from foldwise.cache.files import write
 from foldwise.errors import FoldwiseError
+from foldwise.inputs import provenance
 from foldwise.inputs.features import Features, LeftOut
 from foldwise.inputs.recipe import Recipe
 
-# Every module whose code decides what the features are; a test holds this to the imports.
-_HERE = Path(__file__).parent
-FEATURE_CODE = (
-    *(_HERE / f"{name}.py" for name in ("features", "recipe", "stored")),
-    *sorted(_HERE.glob("recordings/*.py")),
-)
 _CHANGES = {
     "recipe": "the recipe changed",
     "recordings": "the recordings' checksums changed",
     "code": "the code that computes features changed",
     "features": "the feature file does not match its checksum",
-    "libraries": "MNE, NumPy or SciPy has another version",
+    "libraries": "foldwise, MNE, NumPy or SciPy has another version",
 }
 
 
@@ -79,10 +73,8 @@ class Dataset:
                     f"{self._file('npz').name} must be derived from the recordings, because {reason}. {error}"
                 ) from error
             # If this stops between the two, the checksum in the manifest gives it away.
-            _write_atomically(self._file("npz"), packed)
-            _write_atomically(
-                self._file("json"), f"{json.dumps(self._manifest(packed), indent=2)}\n".encode()
-            )
+            write(self._file("npz"), packed)
+            write(self._file("json"), f"{json.dumps(self._manifest(packed), indent=2)}\n".encode())
         return _unpack(packed)
 
     def _file(self, extension: str) -> Path:
@@ -93,8 +85,9 @@ class Dataset:
         return {
             "recipe": recipe,
             "recordings": {"release": self.release, "sha256": self.checksums()},
-            "code": code_fingerprint(FEATURE_CODE),
-            "libraries": {library.__name__: library.__version__ for library in (mne, np, scipy)},
+            "code": provenance.feature_code(),
+            "foldwise": version("foldwise"),
+            "libraries": provenance.library_versions(),
             "features": hashlib.sha256(packed).hexdigest(),
         }
 
@@ -105,9 +98,16 @@ class Dataset:
             stored = dict(json.loads(self._file("json").read_bytes()))
         except (OSError, ValueError, TypeError):
             return f"{self._file('json').name} is missing or damaged"
+        now = self._manifest(packed)
+        if isinstance(stored.get("recipe"), dict):
+            # A setting that did not exist then had its default.
+            then = asdict(Recipe()) | stored["recipe"]
+            stored["recipe"] = {key: then.get(key) for key in now["recipe"] | then}
         # Compared as text, since the order of the bands is the order of the columns.
-        now = {key: json.dumps(value) for key, value in self._manifest(packed).items()}
-        return " and ".join(why for key, why in _CHANGES.items() if json.dumps(stored.get(key)) != now[key])
+        changed = {key for key in _CHANGES if json.dumps(stored.get(key)) != json.dumps(now[key])}
+        if "code" in changed and stored.get("foldwise") != now["foldwise"]:
+            changed = changed - {"code"} | {"libraries"}  # An upgrade, and no edit.
+        return " and ".join(why for key, why in _CHANGES.items() if key in changed)
 
     def _has_recordings(self) -> bool:
         from foldwise.inputs.downloads import data_folder
@@ -125,13 +125,6 @@ class Dataset:
         return _pack(replace(features, windows=features.windows.assign(label=labels)))
 
 
-def code_fingerprint(paths: tuple[Path, ...]) -> str:
-    """Ignores line ends, blank lines and comment-only lines. Tokens and syntax trees vary with Python."""
-    lines = [line.rstrip() for path in paths for line in path.read_bytes().splitlines()]
-    code = [line for line in lines if line and not line.lstrip().startswith(b"#")]
-    return hashlib.sha256(b"\n".join(code)).hexdigest()
-
-
 def _pack(features: Features) -> bytes:
     described = {
         "windows": features.windows.to_dict("list"),
@@ -147,6 +140,11 @@ def _pack(features: Features) -> bytes:
     if features.spectrum is not None:
         described["spectrum_columns"] = list(features.spectrum.columns)
         arrays["spectrum"] = features.spectrum.to_numpy("<f4")
+    if features.waveform is not None:
+        described["waveform_columns"] = list(features.waveform.columns)
+        arrays["waveform"] = features.waveform.to_numpy("<f4")
+    if features.notes:
+        described["notes"] = features.notes
     buffer = io.BytesIO()
     np.savez(buffer, described=np.frombuffer(json.dumps(described).encode(), np.uint8), **arrays)
     return buffer.getvalue()
@@ -155,15 +153,18 @@ def _pack(features: Features) -> bytes:
 def _unpack(packed: bytes) -> Features:
     arrays = np.load(io.BytesIO(packed))
     described = json.loads(arrays["described"].tobytes())
-    covariances = spectrum = None
+    covariances = None
     if "covariances" in arrays:
         count = len(described["channels"])
         rows, columns = np.triu_indices(count)
         place = np.empty((count, count), dtype=int)
         place[rows, columns] = place[columns, rows] = np.arange(len(rows))
         covariances = arrays["covariances"].astype(float).take(place, axis=1)
-    if "spectrum" in arrays:
-        spectrum = pd.DataFrame(arrays["spectrum"].astype(float), columns=described["spectrum_columns"])
+    frames = {
+        name: pd.DataFrame(arrays[name].astype(float), columns=described[f"{name}_columns"])
+        for name in ("spectrum", "waveform")
+        if name in arrays
+    }
     return Features(
         windows=pd.DataFrame(described["windows"]),
         power=pd.DataFrame(arrays["power"].astype(float), columns=described["columns"]),
@@ -171,14 +172,7 @@ def _unpack(packed: bytes) -> Features:
         sampling_rates=tuple(described["sampling_rates"]),
         left_out=tuple(LeftOut(*each) for each in described["left_out"]),
         covariances=covariances,
-        spectrum=spectrum,
+        spectrum=frames.get("spectrum"),
+        waveform=frames.get("waveform"),
+        notes=tuple(described.get("notes", ())),
     )
-
-
-def _write_atomically(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

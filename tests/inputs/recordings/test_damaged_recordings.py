@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -11,22 +13,23 @@ def read(folder, suffix="edf", **settings):
     return recording_features(folder, f"{{subject}}_{{label}}.{suffix}", Recipe(window=4, **settings))
 
 
-@pytest.mark.parametrize("suffix", ["edf", "bdf", "vhdr", "fif"])
+@pytest.mark.parametrize("suffix", ["edf", "bdf", "vhdr", "fif", "set"])
 @pytest.mark.parametrize("share", [0, 0.01, 0.05, 0.6, 0.99])
 def test_an_empty_or_truncated_file_is_refused_by_name(tmp_path, suffix, share):
     write(tmp_path / f"s1_a.{suffix}")
     path = write(tmp_path / f"s2_a.{suffix}").with_suffix(".eeg" if suffix == "vhdr" else f".{suffix}")
     content = path.read_bytes()
     path.write_bytes(content[: int(share * len(content)) | bool(share)])
-    with pytest.raises(FoldwiseError, match=r"s2_a\.\w+' (is empty|is truncated|cannot be read).* again"):
+    with pytest.raises(FoldwiseError, match=r"s2_a\.\w+' is (empty|truncated).* again"):
         read(tmp_path, suffix)
 
 
-@pytest.mark.parametrize("suffix", ["edf", "vhdr", "fif", "txt", "xyz"])
+@pytest.mark.parametrize("suffix", ["edf", "vhdr", "fif", "set", "cnt", "txt", "xyz"])
 def test_a_file_that_is_no_recording_is_refused_by_name(tmp_path, suffix):
     (tmp_path / f"s1_a.{suffix}").write_text("<html>Not found</html>" * 50)
-    with pytest.raises(FoldwiseError, match=rf"s1_a\.{suffix}'"):
+    with pytest.raises(FoldwiseError, match=rf"s1_a\.{suffix}'") as refusal:
         read(tmp_path, suffix)
+    assert not re.search("damaged|truncated", str(refusal.value).replace(str(tmp_path), ""))
 
 
 def test_a_missing_unit_is_refused_until_it_is_stated(tmp_path):
@@ -60,8 +63,16 @@ def test_discontinuous_edf_is_refused_only_when_it_has_a_gap(tmp_path):
         read(tmp_path)
 
 
-def test_latin_1_annotations_are_read(tmp_path):
-    path = write(tmp_path / "s1.edf", events=[(1, 0, "fermX")])
-    path.write_bytes(path.read_bytes().replace(b"fermX", "fermé".encode("latin-1")))
-    recipe = Recipe(events={"fermé": "closed"}, epoch=(0, 2))
-    assert recording_features(tmp_path, "{subject}.edf", recipe).windows["label"].tolist() == ["closed"]
+@pytest.mark.parametrize(
+    ("word", "saved_as", "named"),
+    [("fermé", "latin-1", None), ("±5 µV", "utf-8", None), ("Łódź", "cp1250", "cp1250")],
+)
+def test_annotations_are_decoded_and_a_guess_is_named(tmp_path, word, saved_as, named):
+    stand_in = "X" * len(word.encode(saved_as))
+    path = write(tmp_path / "s1.edf", events=[(1, 0, stand_in)])
+    path.write_bytes(path.read_bytes().replace(b"\x14" + stand_in.encode(), b"\x14" + word.encode(saved_as)))
+    features = recording_features(
+        tmp_path, "{subject}.edf", Recipe(events={word: "a"}, epoch=(0, 2), encoding=named)
+    )
+    assert features.windows["label"].tolist() == ["a"]
+    assert any("Windows-1252" in note for note in features.notes) == (saved_as == "latin-1")

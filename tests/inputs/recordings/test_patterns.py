@@ -49,7 +49,6 @@ def test_files_come_in_natural_order_and_strays_are_listed(tmp_path):
     ("pattern", "message"),
     [
         ("{subject}-{label}.edf", "matches nothing.*for example, 's1_a.edf'"),
-        ("{label}.edf", "has no {subject}"),
         ("{subject.edf", "unpaired brace"),
         ("{subject}_{two words}.edf", "cannot be a field"),
         ("{subject}_{position}.edf", "cannot be a field"),

@@ -12,7 +12,7 @@ from foldwise.inputs.recipe import Recipe
 from foldwise.inputs.recordings import measuring, recording_features
 from inputs.eeg_files import CHANNELS, as_raw, noise, reasons, write
 
-FORMATS = ["edf", "bdf", "vhdr", "fif"]
+FORMATS = ["edf", "bdf", "vhdr", "fif", "set"]
 TRIALS = Recipe(events={"1": "left", "2": "right"}, epoch=(-0.5, 1.5))
 
 
@@ -165,7 +165,8 @@ def test_each_worker_holds_one_recording_and_their_number_changes_nothing(tmp_pa
 @pytest.mark.parametrize(
     ("pattern", "settings", "message"),
     [
-        ("{subject}_{label}.edf", {}, "how to cut"),
+        ("{label}.edf", {"window": 4}, "has no {subject}"),
+        ("{subject}.edf", {"events": {"left": "a"}}, "both the events and the epoch"),
         ("{subject}.edf", {"window": 4}, "exactly one place"),
         ("{subject}_{label}.edf", {"events": {"T1": "a"}, "epoch": (0, 2)}, "exactly one place"),
         ("{subject}.edf", {"events": {"lift": "a"}, "epoch": (0, 2)}, "event 'lift'. Did you mean 'left'"),

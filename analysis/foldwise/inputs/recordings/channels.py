@@ -1,7 +1,7 @@
 """Tells EEG from other signals, and gives one electrode one name across files."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from foldwise.errors import FoldwiseError, did_you_mean
@@ -16,11 +16,28 @@ _OTHER_SIGNAL = re.compile(
     r"|^(loc|roc|hr|ibi|[hv]eo|dc\d+)\b",
     re.IGNORECASE,
 )
+# The electrodes nearest the eyes, in the 10-20 system and its extensions.
+_FRONTAL = re.compile(r"(fp|af|afp|f)(z|\d+h?)|ft(9|10)|nz|[lr]?[is]o\d?")
+
+
+def is_frontal(name: str) -> bool:
+    """A bipolar channel counts by its first electrode."""
+    return bool(_FRONTAL.fullmatch(re.split(r"[-: ]", channel_key(name))[0]))
+
+
+def repeated_names(names: Sequence[str]) -> dict[str, list[int]]:
+    """The places of the channels that share each name. MNE has numbered them: Cz-0, Cz-1."""
+    alike: dict[str, list[int]] = {}
+    for place, name in enumerate(names):
+        base, _, number = name.rpartition("-")
+        if number == str(len(alike.get(base, ()))):
+            alike.setdefault(base, []).append(place)
+    return {plain_name(base): places for base, places in alike.items() if base and len(places) > 1}
 
 
 def plain_name(name: str) -> str:
     """'EEG Fp1', 'Fp1.' and 'Fp1-REF' are all 'Fp1'."""
-    return re.sub(r"^EEG[ _:-]+|-REF$", "", name.strip(" ."), flags=re.IGNORECASE) or name
+    return re.sub(r"^EEG[ _:-]+|-REF$", "", name.strip(" .\0"), flags=re.IGNORECASE) or name
 
 
 def channel_key(name: str) -> str:

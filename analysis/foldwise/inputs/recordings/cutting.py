@@ -1,124 +1,127 @@
-"""Decides where a recording's windows start: end to end, or at events."""
+"""Decides where a recording's windows start: end to end, at events, or where its epochs do."""
 
-import re
-from dataclasses import dataclass
+from bisect import bisect_right
+from dataclasses import dataclass, field
 
-import mne
 import numpy as np
-import pandas as pd
 
-from foldwise.inputs.features import Floats, LeftOut
-from foldwise.inputs.recipe import Recipe
-from foldwise.inputs.recordings.reading import Recording, read_sidecar
-
-# How MNE, EEGLAB and BrainVision mark a place where the recording stopped and went on.
-_BREAKS = ("edge", "bad boundary", "bad_acq_skip", "boundary", "new segment")
+from foldwise.errors import FoldwiseError
+from foldwise.inputs.features import LeftOut
+from foldwise.inputs.recipe import DEFAULT_WINDOW, Recipe
+from foldwise.inputs.recordings.events import event_key, is_bad, is_break, is_event, spellings
+from foldwise.inputs.recordings.reading import Recording
 
 
-@dataclass(frozen=True)
+@dataclass
 class Cuts:
-    """`table` has a row for each start: onset, padding and, for events, label."""
+    """Windows of so many samples.
 
-    starts: list[int]
+    Attributes:
+        offset: Seconds from a window's event to its start, or None if it has no event.
+        labels_seen: Also those of windows that are left out.
+        bad_marks: The annotations that cost a window.
+    """
+
     samples: int
-    table: pd.DataFrame
-    breaks: list[int]
-    events_seen: set[str]
-    left_out: list[LeftOut]
+    seconds: float
+    offset: float | None
+    starts: list[int] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    breaks: list[int] = field(default_factory=list)
+    events_seen: set[str] = field(default_factory=set)
+    labels_seen: set[str] = field(default_factory=set)
+    bad_marks: set[str] = field(default_factory=set)
+    left_out: list[LeftOut] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def cut(recording: Recording, recipe: Recipe) -> Cuts:
-    rate, total = recording.raw.info["sfreq"], recording.raw.n_times
-    assert recipe.length
-    samples = max(round(recipe.length * rate), 1)
-    marks = _annotations(recording)
-    breaks = {at for start, end, text in marks if text.lower().startswith(_BREAKS) for at in (start, end)}
-    spoilt = [(start, end) for start, end, text in marks if text.lower().startswith("bad")]
-    labels: dict[int, set[str]] = {}
-    seen: set[str] = set()
-    if recipe.events and recipe.epoch:
-        wanted = {_event_key(code): label for code, label in recipe.events.items()}
-        for sample, code in _events(recording, marks, set(wanted)):
-            seen.add(code)
-            if label := next((wanted[key] for key in spellings(code) if key in wanted), None):
-                labels.setdefault(sample + round(recipe.epoch[0] * rate), set()).add(label)
-        candidates = sorted(labels)
-    else:
-        candidates = list(range(0, total, samples))
-
-    starts, left_out = [], []
-    for start in candidates:
-        if start < 0 or start + samples > total:
+    rate, total = recording.rate, recording.total
+    cuts = _shape(recording, recipe)
+    labels = _labels_by_start(recording, recipe, cuts)
+    wanted = {event_key(code) for code in recipe.events or ()}
+    marks = recording.marks()
+    cuts.breaks = sorted(
+        {at for start, end, text in marks if is_break(text) for at in (start, end) if 0 < at < total}
+    )
+    spoilt = [mark for mark in marks if is_bad(mark.text) and wanted.isdisjoint(spellings(mark.text))]
+    firsts = np.array([mark.start for mark in spoilt])
+    lasts = np.array([max(mark.end, mark.start + 1) for mark in spoilt])
+    for start in sorted(labels):
+        end = start + cuts.samples
+        if start < 0 or end > total:
             reason = "not wholly inside the recording"
-        elif any(start < at < start + samples for at in breaks):
+        elif bisect_right(cuts.breaks, start) < bisect_right(cuts.breaks, end - 1):
             reason = "across a break in the recording"
-        elif any(first < start + samples and start < max(last, first + 1) for first, last in spoilt):
+        elif spoilt and len(hits := np.flatnonzero((firsts < end) & (start < lasts))):
             reason = "annotated as bad"
-        elif len(labels.get(start, ())) > 1:
+            cuts.bad_marks.update(spoilt[hit].text for hit in hits)
+        elif len(labels[start]) > 1:
             reason = "events of different labels at the same time"
         else:
-            starts.append(start)
+            cuts.starts.append(start)
+            cuts.labels += labels[start]
             continue
-        left_out.append(LeftOut("window", recording.name, f"{start / rate:g} s", reason))
-    first = np.array(starts, dtype=int)
-    padded = np.clip(first + samples - _padding_start(recording.volts), 0, samples)
-    columns = {"label": [min(labels[start]) for start in starts]} if recipe.events else {}
-    table = pd.DataFrame({**columns, "onset": first / rate, "padding": padded / rate})
-    return Cuts(starts, samples, table, sorted(at for at in breaks if 0 < at < total), seen, left_out)
+        cuts.left_out.append(LeftOut("window", recording.name, f"{start / rate:g} s", reason))
+    cuts.labels_seen = set().union(*labels.values())
+    return cuts
 
 
-def spellings(code: str) -> list[str]:
-    """BrainVision's 'Stimulus/S  1' may be asked for in full, as 'S1', or as '1'."""
-    full = _event_key(code)
-    short = full.rpartition("/")[2]
-    return [full, short, re.sub(r"^stimulus/s(?=\d+$)", "", full)]
+def _shape(recording: Recording, recipe: Recipe) -> Cuts:
+    rate, trials = recording.rate, recording.trials
+    if trials is None:
+        if bool(recipe.events) != bool(recipe.epoch) or (recipe.waveform and not recipe.events):
+            raise FoldwiseError(
+                f"'{recording.name}' is a continuous recording. To cut it at events, as a waveform needs, "
+                "give both the events and the epoch, as in --events T1=left,T2=right --epoch 0 1."
+            )
+        seconds = recipe.length or DEFAULT_WINDOW
+        notes = (
+            []
+            if recipe.length
+            else [f"The recordings were cut into windows of {seconds:g} s. --window changes that."]
+        )
+        return Cuts(
+            max(round(seconds * rate), 1), seconds, recipe.epoch[0] if recipe.epoch else None, notes=notes
+        )
+    whole, first = trials.samples / rate, -trials.zero / rate
+    if recipe.epoch:
+        samples = max(round((recipe.epoch[1] - recipe.epoch[0]) * rate), 1)
+        if not 0 <= trials.zero + round(recipe.epoch[0] * rate) <= trials.samples - samples:
+            raise FoldwiseError(
+                f"'{recording.name}' holds epochs from {first:g} to {first + whole:g} s, so it cannot give "
+                f"{recipe.epoch[0]:g} to {recipe.epoch[1]:g} s. Shorten --epoch, or leave it out."
+            )
+        return Cuts(samples, recipe.epoch[1] - recipe.epoch[0], recipe.epoch[0])
+    if recipe.window and round(recipe.window * rate) < trials.samples:
+        return Cuts(max(round(recipe.window * rate), 1), recipe.window, None)
+    return Cuts(trials.samples, whole, first, notes=[f"Each stored epoch, of {whole:.3g} s, is one window."])
 
 
-def _event_key(code: str) -> str:
-    return "".join(str(code).split()).casefold()
-
-
-def _annotations(recording: Recording) -> list[tuple[int, int, str]]:
-    raw = recording.raw
-    onsets = raw.annotations.onset - raw.first_time
-    starts, ends = np.rint(np.array([onsets, onsets + raw.annotations.duration]) * raw.info["sfreq"])
-    return list(zip(map(int, starts), map(int, ends), map(str, raw.annotations.description), strict=True))
-
-
-def _events(
-    recording: Recording, marks: list[tuple[int, int, str]], wanted: set[str]
-) -> list[tuple[int, str]]:
-    """From a BIDS events table, the annotations or the trigger channel: the first that has a wanted code.
-
-    They often repeat each other a sample apart, so taking several would count a trial twice.
-    """
-    raw = recording.raw
-    sources = []
-    table = read_sidecar(recording.path, "events")
-    if table is not None and "onset" in table:
-        samples = (pd.to_numeric(table["onset"], errors="coerce").dropna() * raw.info["sfreq"]).round()
-        for column in ("trial_type", "value"):
-            if column in table:
-                sources.append(list(zip(map(int, samples), table[column][samples.index], strict=True)))
-    sources.append([(start, text) for start, _, text in marks])
-    if "stim" in raw:
-        triggers = [
-            name for name, kind in zip(raw.ch_names, raw.get_channel_types(), strict=True) if kind == "stim"
-        ]
-        # Neuromag sums its trigger lines in one channel. BioSemi keeps its own status above bit 16.
-        summed = [name for name in triggers if name in ("STI101", "STI 014")]
-        found = mne.find_events(raw, summed or triggers, consecutive=True, shortest_event=1, mask=2**16 - 1)
-        sources.append([(int(sample - raw.first_samp), str(code)) for sample, _, code in found])
-    for events in sources:
-        if any(wanted.intersection(spellings(code)) for _, code in events):
-            return events
-    return [event for events in sources for event in events]
-
-
-def _padding_start(volts: Floats) -> int:
-    """The sample from which no channel changes again: EDF writers fill up the last record."""
-    start = 0
-    for channel in volts:
-        changes = np.flatnonzero(channel[start:] != channel[-1])
-        start += changes[-1] + 1 if len(changes) else 0
-    return int(start + 1)
+def _labels_by_start(recording: Recording, recipe: Recipe, cuts: Cuts) -> dict[int, set[str]]:
+    """Where a window might start, with the labels of its events if it has any."""
+    shift, trials = round((cuts.offset or 0) * recording.rate), recording.trials
+    if not recipe.events:
+        if trials is None:
+            return {start: set() for start in range(0, recording.total, cuts.samples)}
+        within = (
+            range(0, trials.samples - cuts.samples + 1, cuts.samples)
+            if cuts.offset is None
+            else [trials.zero + shift]
+        )
+        return {index * trials.samples + at: set() for index in range(trials.number) for at in within}
+    wanted = {event_key(code): label for code, label in recipe.events.items()}
+    labels: dict[int, set[str]] = {}
+    # The sources often repeat each other a sample apart, so only the first with a wanted code counts.
+    for events in recording.event_sources(recipe.event_column):
+        codes = {mark.text for mark in events}
+        label_of = {
+            code: next((wanted[key] for key in spellings(code) if key in wanted), None) for code in codes
+        }
+        cuts.events_seen.update(code for code in codes if is_event(code) or label_of[code])
+        for start, _, code in events:
+            if label := label_of[code]:
+                labels.setdefault(start + shift, set()).add(label)
+        if labels:
+            break
+    return labels

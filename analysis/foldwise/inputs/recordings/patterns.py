@@ -17,15 +17,13 @@ _WITHIN_ENTITY = r"(?:(?!_[a-z]+-)[^/])"
 
 def find_recordings(folder: Path, pattern: str) -> tuple[dict[str, Fields], list[LeftOut]]:
     """The fields of each matching path, and the files of the same type that do not match."""
-    if not folder.is_dir():
-        raise FoldwiseError(f"'{folder}' is not a folder. Give the folder that holds the recordings.")
     pattern = pattern.replace("\\", "/").removeprefix("./")
     if PurePosixPath(pattern).is_absolute() or ".." in pattern.split("/"):
         raise FoldwiseError(f"The pattern '{pattern}' leads out of '{folder}'. Make it relative to that.")
     # rglob does not follow links to folders, so also list every folder at the pattern's own depth.
     paths = {*folder.rglob("*"), *folder.glob("/".join("*" for _ in pattern.split("/")))}
     relative = (path.relative_to(folder).as_posix() for path in paths)
-    names = sorted((name for name in relative if "/." not in f"/{name}"), key=_natural_order)
+    names = sorted((name for name in relative if "/." not in f"/{name}"), key=natural_order)
     found = match_names(names, pattern)
     if not found:
         files = [name for name in names if (folder / name).is_file()]
@@ -81,13 +79,9 @@ def _compile(pattern: str, repeat: str) -> re.Pattern[str]:
             character = _WITHIN_ENTITY if "sub-" in pattern else "[^/]"
             text = "|".join(map(re.escape, values.split("|"))) if values else character + repeat
             expression += f"(?P<{name}>{text})"
-    if "subject" not in fields:
-        raise FoldwiseError(
-            f"The pattern '{pattern}' has no {{subject}}. Put it where the path names the person."
-        )
     return re.compile(expression)
 
 
-def _natural_order(name: str) -> tuple[list[str | int], str]:
+def natural_order(name: str) -> tuple[list[str | int], str]:
     """Run 2 comes before run 10."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))], name

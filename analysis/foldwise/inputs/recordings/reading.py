@@ -1,109 +1,142 @@
-"""Reads one recording through MNE, as EEG channels in volts."""
+"""One recording as EEG channels in volts, with its marks. Epochs are laid end to end."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import mne
 import numpy as np
-import pandas as pd
 
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.features import Floats, LeftOut
-from foldwise.inputs.recipe import VOLTS, Recipe
+from foldwise.inputs.recipe import VOLTS, Recipe, volts_in
+from foldwise.inputs.recordings import events
+from foldwise.inputs.recordings.bids import Columns, Sidecars, read_sidecars
 from foldwise.inputs.recordings.channels import channel_key, choose_channels
-from foldwise.inputs.recordings.integrity import check_brainvision, check_edf, check_fif
+from foldwise.inputs.recordings.events import Mark
+from foldwise.inputs.recordings.formats import open_recording
+from foldwise.inputs.recordings.source import NoSignal, Source, naming_failures
 
 _NO_UNIT = "the header gives no unit of voltage"
+
+
+class Trials(NamedTuple):
+    """Epochs of so many samples, with their event at the sample `zero`."""
+
+    number: int
+    samples: int
+    zero: int
 
 
 @dataclass(frozen=True)
 class Recording:
     name: str
     path: Path
-    raw: Any
-    channels: list[str]
-    volts: Floats
+    source: Source
+    sidecars: Sidecars
+    channels: dict[int, str]
+    scales: list[float]
     left_out: list[LeftOut]
+
+    @property
+    def rate(self) -> float:
+        return float(self.source.signal.info["sfreq"])
+
+    @property
+    def trials(self) -> Trials | None:
+        signal = self.source.signal
+        if not isinstance(signal, mne.BaseEpochs):
+            return None
+        return Trials(len(signal), len(signal.times), round(-signal.tmin * self.rate))
+
+    @property
+    def total(self) -> int:
+        return trials.number * trials.samples if (trials := self.trials) else self.source.signal.n_times
+
+    def volts(self) -> Floats:
+        with naming_failures(self.path):
+            volts = self.source.signal.get_data(list(self.channels))
+        if self.trials:
+            volts = volts.transpose(1, 0, 2).reshape(len(self.channels), -1)
+        return volts * np.array(self.scales)[:, None] if set(self.scales) != {1} else volts
+
+    def marks(self) -> list[Mark]:
+        """All that may spoil a window, from the file and from its events table."""
+        trials, seconds = self.trials, self.sidecars.epoch_length
+        step = trials.samples if trials else max(round(seconds * self.rate), 1) if seconds else self.total
+        joins = [Mark(at, at, "boundary") for at, _ in pairwise(range(step, self.total + step, step))]
+        table = self.sidecars.events
+        columns = [table[each] for each in events.EVENT_COLUMNS if each in table]
+        # A row is of its trial type, so that the value "bad" of some feedback spoils nothing.
+        kinds = [next((cell for cell in row if cell != "n/a"), "") for row in zip(*columns, strict=True)]
+        listed = events.table_marks({**table, "kind": kinds}, "kind", self.rate) if kinds else []
+        if trials is None:
+            return [*joins, *listed, *events.annotation_marks(self.source.signal)]
+        return joins + (_at_zero(listed, trials) if len(listed) == trials.number else listed)
+
+    def event_sources(self, column: str | None) -> Iterator[list[Mark]]:
+        """The events by each account of them, the most trusted first."""
+        signal, trials = self.source.signal, self.trials
+        for each in [column] if column else events.EVENT_COLUMNS:
+            listed = events.table_marks(self.sidecars.events, each, self.rate)
+            yield _at_zero(listed, trials) if trials else listed
+        if column:
+            return
+        if trials:
+            names = {code: name for name, code in signal.event_id.items()}
+            texts = self.source.trial_events or [names[code] for code in signal.events[:, 2]]
+            zeros = (index * trials.samples + trials.zero for index in range(trials.number))
+            yield [Mark(at, at, text) for at, text in zip(zeros, texts, strict=True)]
+        else:
+            yield events.annotation_marks(signal)
+            with naming_failures(self.path):
+                yield from events.trigger_marks(signal)
 
 
 def read_recording(folder: Path, name: str, recipe: Recipe) -> Recording:
+    """Opens it and chooses its channels. The signal is read only when it is asked for."""
     path = folder / name
-    with _naming_failures(path):
-        raw, odd_units = _open(path)
-        unfit = _unfit_by_sidecar(path, raw.ch_names)
-    spellings = {unit.casefold(): volts for unit, volts in VOLTS.items()}
+    source = open_recording(path, recipe)
+    sidecars = read_sidecars(path)
+    info = source.signal.info
+    listed = _rows_by_index(sidecars.channels, info.ch_names)
     scales = {
-        i: spellings.get(unit.casefold(), VOLTS.get(recipe.unit or "")) for i, unit in odd_units.items()
+        index: scale or volts_in(listed.get(index, {}).get("units", "")) or VOLTS.get(recipe.unit or "")
+        for index, scale in source.scales.items()
     }
-    unfit |= {index: _NO_UNIT for index, scale in scales.items() if scale is None}
-    chosen, left_out = choose_channels(raw.info, name, recipe, unfit)
+    unfit = {index: _NO_UNIT for index, scale in scales.items() if scale is None}
+    for index, row in listed.items():
+        if row.get("type", "EEG").upper() not in ("EEG", "ECOG", "SEEG", "DBS", "N/A"):
+            unfit[index] = "not EEG"
+        elif row.get("status", "").lower() == "bad":
+            unfit[index] = "marked as bad"
+    chosen, left_out = choose_channels(info, name, recipe, unfit)
     if sum(each.reason == _NO_UNIT for each in left_out) > len(chosen):
         raise FoldwiseError(
             f"'{path}' gives no unit of voltage for its EEG channels, so microvolts would be read as volts. "
-            "State the unit (the unit option, such as uV), or export the file with one."
+            "State the unit, as in --unit uV, or export the file with one."
         )
     if not chosen:
-        reasons = "; ".join(dict.fromkeys(each.reason for each in left_out))
-        raise FoldwiseError(f"'{path}' has no usable channel ({reasons}). Name the channels to use.")
-    with _naming_failures(path):
-        volts = raw.get_data(list(chosen))
-    if scales:
-        volts *= np.array([scales.get(index, 1.0) for index in chosen])[:, None]
-    return Recording(name, path, raw, list(chosen.values()), volts, left_out)
+        raise NoSignal(
+            f"it has no usable channel ({'; '.join(dict.fromkeys(each.reason for each in left_out))})"
+        )
+    return Recording(
+        name, path, source, sidecars, chosen, [scales.get(index) or 1.0 for index in chosen], left_out
+    )
 
 
-def read_sidecar(path: Path, kind: str) -> pd.DataFrame | None:
-    """The BIDS table of this kind that lies beside a recording, if there is one."""
-    sidecar = path.with_name(f"{path.name.rpartition('_')[0]}_{kind}.tsv")
-    if not sidecar.is_file():
-        return None
-    with _naming_failures(sidecar):
-        return pd.read_csv(sidecar, sep="\t", dtype=str, keep_default_na=False)
+def _rows_by_index(table: Columns, names: list[str]) -> dict[int, dict[str, str]]:
+    rows = (dict(zip(table, cells, strict=True)) for cells in zip(*table.values(), strict=True))
+    by_name = {channel_key(row["name"]): row for row in rows}
+    return {index: by_name[key] for index, key in enumerate(map(channel_key, names)) if key in by_name}
 
 
-def _open(path: Path) -> tuple[Any, dict[int, str]]:
-    if path.is_file() and not path.stat().st_size:
-        raise FoldwiseError(f"'{path}' is empty. Copy or export it again, or move it out of the folder.")
-    suffix = path.suffix.lower()
-    if suffix in (".edf", ".bdf"):
-        odd_units = check_edf(path)
-        try:
-            return mne.io.read_raw(path, infer_types=True), odd_units
-        except Exception:  # MNE raises a bare Exception for the Latin-1 annotations of older systems.
-            return mne.io.read_raw(path, infer_types=True, encoding="latin1"), odd_units
-    if suffix == ".fif":
-        check_fif(path)
-    raw = mne.io.read_raw(path)
-    if suffix == ".vhdr":
-        check_brainvision(path, raw)
-    return raw, {}
-
-
-def _unfit_by_sidecar(path: Path, names: list[str]) -> dict[int, str]:
-    if (table := read_sidecar(path, "channels")) is None:
-        return {}
-    reasons = {}
-    for row in table.to_dict("records"):
-        if row.get("type", "EEG").upper() not in ("EEG", "ECOG", "SEEG", "DBS", "N/A"):
-            reasons[channel_key(row["name"])] = "not EEG"
-        elif row.get("status") == "bad":
-            reasons[channel_key(row["name"])] = "marked as bad"
-    return {i: reasons[channel_key(name)] for i, name in enumerate(names) if channel_key(name) in reasons}
-
-
-@contextmanager
-def _naming_failures(path: Path) -> Iterator[None]:
-    """MNE's readers fail on a damaged file with any kind of exception, and seldom name the file."""
-    try:
-        yield
-    except FoldwiseError:
-        raise
-    except Exception as error:
-        cause = " ".join(str(error).split()) or type(error).__name__
-        raise FoldwiseError(
-            f"'{path}' cannot be read: {cause.rstrip('.')}. If it is damaged, copy or export it again; "
-            "if it is no recording, narrow the pattern."
-        ) from error
+def _at_zero(listed: list[Mark], trials: Trials) -> list[Mark]:
+    """An events table of epochs either has a row for each, or counts time as if they lay end to end."""
+    zeros = [index * trials.samples + trials.zero for index in range(trials.number)]
+    if len(listed) == trials.number:
+        return [Mark(at, at, mark.text) for at, mark in zip(zeros, listed, strict=True)]
+    nearby = {at + slip: at for at in zeros for slip in (-1, 1, 0)}
+    return [Mark(nearby[start], nearby[start], text) for start, _, text in listed if start in nearby]
