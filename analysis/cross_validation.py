@@ -164,7 +164,7 @@ def six_models(report: Report, comparison: Comparison) -> None:
         "MAE minus the best (g)": "{:.2f} ({:.2f} to {:.2f})",
     }
     report.table("models", pd.DataFrame.from_dict(rows, orient="index", columns=list(formats)), formats)
-    report.figure("models", figures.paired_models(comparison, LABELS, "g"))
+    report.figure("models", figures.paired_models(comparison, LABELS, "g").in_print("Separately", "In pairs"))
     report.value("models.count", len(rows))
     report.value("models.repeats", comparison.n_repeats)
     report.value("models.splits", len(comparison.scores["linear"]))
@@ -213,7 +213,9 @@ def more_repeats(report: Report, brains: pd.DataFrame) -> None:
     report.value("flip.other_seeds", len(flips))
     report.value("flip.earliest", min(flips))
     report.value("flip.latest", max(flips))
-    report.figure("flip", figures.model_choice(close, LABELS, "g", start=REPEATS))
+    report.figure(
+        "flip", figures.model_choice(close, LABELS, "g", start=REPEATS).in_print(REPEATS, MANY_REPEATS)
+    )
     report.claim("naive_flips", max(first_flip(close), *flips) <= MANY_REPEATS)
     verdicts = {close.first_repeats(count).chosen for count in range(1, MANY_REPEATS + 1)}
     report.claim("corrected_holds", verdicts == {"linear"})
@@ -228,7 +230,7 @@ def the_line(report: Report, brains: pd.DataFrame) -> None:
     columns = {"x": HEAD_LABEL, "estimate": WEIGHT_LABEL, "low": "From (g)", "high": "To (g)"}
     table = typical[list(columns)].rename(columns=columns).set_axis(["Smallest", "Median", "Largest"])
     report.table("line", table, ",.0f")
-    report.figure("calculator", figures.calculator(line, range(2200, 5301, 10), HEAD_LABEL, WEIGHT_LABEL))
+    report.figure("calculator", figures.calculator(line, range(2200, 5301), HEAD_LABEL, WEIGHT_LABEL))
 
 
 def against_the_write_up(report: Report) -> None:

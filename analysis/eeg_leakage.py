@@ -108,7 +108,10 @@ def arithmetic(report: Report, eegmat: Features) -> GroupGap:
 
     gap = scored_twice(classifier(), eegmat.power, windows)
     report_gap(report, "eegmat", gap)
-    report.figure("tiles", figures.tiles(gap, ("Random", "Subject-wise"), "people", "windows"))
+    splits = ("Random", "Subject-wise")
+    report.figure(
+        "tiles", figures.tiles(gap, splits, "people", "windows", windows["subject"]).in_print(*splits)
+    )
     report.thumbnail(figures.tiles_thumbnail(gap))
     rows = [
         (side.interval()[:3], (scores.min(), scores.max()))
@@ -177,9 +180,8 @@ def meaningless_labels(report: Report, eegmat: Features) -> None:
         rows[side] = (scored.pooled(), by_window.null_mean, swapped.null_mean)
     report.value("eegmat.p_value", swapped.p_value, ".3f")
     report.value("permutations", len(swapped.null_scores))
-    report.figure(
-        "nulls", figures.against_nulls(views, "Labels", METRIC, "Labels shuffled among windows", CHANCE)
-    )
+    nulls = figures.against_nulls(views, "Labels", METRIC, "Labels shuffled among windows", CHANCE)
+    report.figure("nulls", nulls.in_print(*views))
     columns = ["Real labels", "Shuffled among windows", "Swapped between recordings"]
     report.table("nulls", pd.DataFrame.from_dict(rows, orient="index", columns=columns), ".3f")
 
@@ -219,7 +221,8 @@ def what_leaks(report: Report, eegmat: Features) -> None:
         "Which state, with whole people held out?": report["eegmat.subjectwise"],
     }
     report.table("leaks", pd.Series(checks, name="Score").rename_axis("Question"), ".3f")
-    report.figure("map", figures.feature_map(X, {"Person": windows["subject"], "State": windows["label"]}))
+    colourings = {"Person": windows["subject"], "State": windows["label"]}
+    report.figure("map", figures.feature_map(X, colourings).in_print(*colourings))
     spread = [share_of_variance(X, windows[by]) for by in ("subject", "label")]
     report.claim("people_dominate", spread[0] > 5 * spread[1])
     report.claim("names_the_person", identity > 0.95)
@@ -307,9 +310,8 @@ def motor_imagery(report: Report, imagery: Features) -> dict[str, GroupGap]:
         sides = zip(SIDES, (gap.random, gap.grouped), strict=True)
         views[name] = {side: Contest(each.partition_scores(), test.null_scores) for side, each in sides}
         rows[name] = (gap.random_score, gap.grouped_score, test.null_mean)
-    report.figure(
-        "imagery", figures.against_nulls(views, "Features", METRIC, "Subject-wise, labels shuffled", CHANCE)
-    )
+    drawn = figures.against_nulls(views, "Features", METRIC, "Subject-wise, labels shuffled", CHANCE)
+    report.figure("imagery", drawn.in_print(*views))
     columns = [*SIDES, "Shuffled labels"]
     report.table("imagery", pd.DataFrame.from_dict(rows, orient="index", columns=columns), ".3f")
 
@@ -318,7 +320,7 @@ def motor_imagery(report: Report, imagery: Features) -> dict[str, GroupGap]:
     p_values = [replace(nulls["imagery"], score=score).p_value for score in scores]
     report.value("imagery.p_median", np.median(p_values), ".3f")
     report.value("imagery.p_worst", max(p_values), ".3f")
-    report.claim("most_partitions_agree", np.median(p_values) < 0.05)
+    report.claim("all_partitions_agree", max(p_values) < 0.05)
     null = nulls["imagery"].null_scores
     theirs = pd.read_csv(DATA / "reported-eeg-leakage.csv", index_col="key").loc["imagery.null", "reported"]
     report.value("reported.imagery.null", theirs, ".3f")

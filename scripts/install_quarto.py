@@ -50,9 +50,11 @@ def install_from_conda_forge(conda: str) -> None:
 
 def main() -> None:
     if working_version() is None:
+        if os.name == "nt":  # PyPI's quarto-cli is reported not to install there
+            sys.exit("Install Quarto from https://quarto.org/docs/get-started/, then open a new terminal.")
         conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
         try:
-            if conda and sys.platform != "win32":
+            if conda:
                 install_from_conda_forge(conda)
             else:
                 subprocess.run([sys.executable, "-m", "pip", "install", f"quarto-cli=={VERSION}"], check=True)

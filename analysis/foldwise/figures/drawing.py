@@ -1,14 +1,15 @@
 """Parts that several figures share."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from foldwise.evaluation.intervals import Interval
-from foldwise.figures.exhibit import Control, Exhibit
+from foldwise.figures.exhibit import Control, Exhibit, assign
 from foldwise.figures.theme import INK
 
 Part = dict[str, Any]
@@ -30,16 +31,16 @@ def exhibit(
     spec: Part = {"data": traces, "layout": base | layout}
     if control:
         for path, values in control.changes.items():
-            _assign(spec, path, values[control.start])
+            assign(spec, path, values[control.start])
     one_state = control is not None and len(control.options) < 2
     return Exhibit(go.Figure(spec), alt, data, None if one_state else control, narrow or {})
 
 
-def _assign(target: Any, path: str, value: Any) -> None:
-    *steps, last = path.split(".")
-    for step in steps:
-        target = target[int(step)] if isinstance(target, list) else target.setdefault(step, {})
-    target[last] = value
+def download(parts: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Several tables as one download. Its first column says which part of the figure a row belongs to."""
+    # As objects, whole numbers stay whole beside another part's empty cells.
+    whole = pd.concat({name: part.astype(object) for name, part in parts.items()}, names=["Part"])
+    return whole.reset_index("Part").reset_index(drop=True)
 
 
 def plain(text: object) -> str:

@@ -1,8 +1,10 @@
 """A figure with its control. Python computes every state; the browser only switches between them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
+
+from foldwise.errors import FoldwiseError, did_you_mean
 
 
 class State(NamedTuple):
@@ -11,6 +13,8 @@ class State(NamedTuple):
     """The sentence shown with this state."""
     changes: dict[str, Any]
     """New values by path into the figure, such as "data.0.x" or "layout.xaxis.range"."""
+    warning: str = ""
+    """A reason not to rely on the note, shown so that it cannot be taken for part of it."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Control:
     start: int = 0
     numbers: list[float] | None = None
     """Each state's number, ascending. With them the control is a slider; without, a switch."""
+    warnings: list[str] | None = None
 
     @classmethod
     def of(
@@ -30,7 +35,9 @@ class Control:
     ) -> Self:
         changes = {path: [state.changes[path] for state in states] for path in states[0].changes}
         options, notes = [state.option for state in states], [state.note for state in states]
-        return cls(label, options, notes, changes, start, None if numbers is None else list(numbers))
+        warnings = [state.warning for state in states]
+        numbered = None if numbers is None else list(numbers)
+        return cls(label, options, notes, changes, start, numbered, warnings if any(warnings) else None)
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,26 @@ class Exhibit:
     """Changes, by path, that lay the figure out for a phone."""
     essence: list[float] | None = None
     """For a layout that differs between processors: what versions are compared on, in place of the traces."""
+    printed: list[int] | None = None
+    """The states that a PDF or Word file shows; by default, the one in which the control starts."""
+
+    def in_print(self, *options: object) -> Self:
+        """The same figure, shown on paper with these options of its control, one above the other."""
+        known = self.control.options if self.control else []
+        for option in map(str, options):
+            if option not in known:
+                raise FoldwiseError(
+                    f"The figure has no option '{option}' to print. {did_you_mean(option, known)}"
+                )
+        return replace(self, printed=[known.index(str(option)) for option in options])
 
     def _ipython_display_(self) -> None:
         self.figure.show()
+
+
+def assign(target: Any, path: str, value: Any) -> None:
+    """Set a value by its path into a figure, such as "data.0.x"."""
+    *steps, last = path.split(".")
+    for step in steps:
+        target = target[int(step)] if isinstance(target, list) else target.setdefault(step, {})
+    target[int(last) if isinstance(target, list) else last] = value

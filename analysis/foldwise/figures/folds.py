@@ -1,5 +1,6 @@
 """What the folds hold."""
 
+import math
 from collections.abc import Mapping
 from itertools import cycle
 from typing import Any
@@ -27,7 +28,7 @@ def fold_orders(
         )
         for order, each in orders.items()
     }
-    data = pd.concat(tables, names=["order"])
+    data = pd.concat(tables, names=["Folds", "Test fold"])
     bar = {"type": "bar", "x": next(iter(tables.values())).index.tolist()}
     traces = [
         bar
@@ -93,8 +94,12 @@ def tiles(
     options: tuple[str, str] = ("Random", "Grouped"),
     people: str = "groups",
     rows: str = "rows",
+    names: Any = None,
 ) -> Exhibit:
-    """Each group as a line of tiles, coloured by the first real fold of either split."""
+    """Each group as a line of tiles, coloured by the first real fold of either split.
+
+    The lines are numbered from 1, unless `names` gives each row's group as it should be published.
+    """
     groups = pd.Series(gap.grouped.data.groups)
     data = pd.DataFrame({"group": groups + 1, "position": groups.groupby(groups).cumcount() + 1})
     states = []
@@ -124,7 +129,7 @@ def tiles(
         | {"hovertemplate": f"{name}<extra></extra>"}
         for name, colour in (("Test", theme.TEST), ("Training", theme.TRAIN))
     ]
-    layout = {
+    layout: Part = {
         "barmode": "overlay",
         "showlegend": True,
         "height": 460,
@@ -134,4 +139,10 @@ def tiles(
     alt = f"A grid of {people} by {rows}, coloured as test or training. " + " ".join(
         f"{each.option}: {each.note}" for each in states
     )
+    if names is not None:
+        lines = pd.Series(np.asarray(names)).groupby(data["group"]).first()
+        ticks = lines.iloc[:: math.ceil(len(lines) / 8)]
+        layout["yaxis"] |= {"tickvals": ticks.index.tolist(), "ticktext": [plain(name) for name in ticks]}
+        data["group"] = np.asarray(names)
+    data = data.rename(columns={"group": people.capitalize(), "position": rows.capitalize()})
     return exhibit(traces, layout, alt, data, Control.of("Split", states))

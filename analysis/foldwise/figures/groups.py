@@ -71,7 +71,9 @@ def gaps(
         for kind, each in zip(("Gap", *sides), intervals, strict=True)
         for name, interval in zip(results, each, strict=True)
     ]
-    data = pd.DataFrame(records, columns=["experiment", "quantity", "estimate", "low", "high"])
+    data = pd.DataFrame(
+        records, columns=["Row", "Quantity", metric.label, "95% interval, from", "95% interval, to"]
+    )
     alt = f"What a random split adds to the score, with 95% intervals. {differences}"
     return exhibit(traces, layout, alt, data, Control.of("Show", states))
 
@@ -122,7 +124,7 @@ def group_scores(
     ticks = {
         "tickvals": places,
         "ticktext": names,
-        "tickfont": {"size": 11},
+        "tickfont": {"size": 11 if len(data) <= 24 else 10},
         "showticklabels": len(data) <= 40,
     }
     layout = {
@@ -133,4 +135,5 @@ def group_scores(
     }
     narrow = {"layout.xaxis.showticklabels": False, "data.1.marker.size": 6} if len(data) > 12 else {}
     alt = f"{metric} for each {group.lower()}. " + " ".join(f"{each.option}. {each.note}" for each in states)
-    return exhibit(traces, layout, alt, data, Control.of(control, states), narrow)
+    table = data.rename(columns=lambda view: f"{metric}: {view}")
+    return exhibit(traces, layout, alt, table, Control.of(control, states), narrow)

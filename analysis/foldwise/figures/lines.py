@@ -8,7 +8,7 @@ import pandas as pd
 
 from foldwise.evaluation.line import Line
 from foldwise.figures import theme
-from foldwise.figures.drawing import Part, axis, exhibit, number, padded, plain, rounded
+from foldwise.figures.drawing import Part, axis, download, exhibit, number, padded, plain, rounded
 from foldwise.figures.exhibit import Control, Exhibit, State
 
 
@@ -42,25 +42,21 @@ def calculator(
     """Choose one of `inputs`, and read the line's estimate with its prediction interval."""
     table = line.predict(inputs)
     low, high = line.x.min(), line.x.max()
+    span = f"{number(low, spec)} to {number(high, spec)}"
+    caution = f"This is outside the data, which run from {span}: do not rely on it."
 
     def state(x: float, estimate: float, lowest: float, highest: float, outside: bool) -> State:
         note = (
             f"{y_label}: {number(estimate, spec)}, "
             f"with a 95% prediction interval of {number(lowest, spec)} to {number(highest, spec)}."
         )
-        if outside:
-            note += (
-                " This is outside the data, "
-                f"which run from {number(low, spec)} to {number(high, spec)}: do not rely on it."
-            )
-        changes = {
+        changes: Part = {
             "data.3.x": [x],
             "data.3.y": rounded(estimate),
             "data.3.error_y.array": rounded(highest - estimate),
         }
-        return State(
-            number(x, spec), note, changes | {"data.3.marker.symbol": "circle-open" if outside else "circle"}
-        )
+        changes["data.3.marker.symbol"] = "circle-open" if outside else "circle"
+        return State(number(x, spec), note, changes, caution if outside else "")
 
     drawn = line.predict(np.linspace(min(inputs), max(inputs), 30))
     curve = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
@@ -122,9 +118,11 @@ def calculator(
         f"Scatter plot with a fitted line and its prediction band. {x_label}: {states[start].option}. "
         f"{states[start].note}"
     )
-    return exhibit(
-        traces, layout, alt, table.rename(columns={"x": x_label}), Control.of(x_label, states, start, inputs)
-    )
+    ends = {"low": "95% prediction interval, from", "high": "95% prediction interval, to"}
+    columns = {"x": x_label, "estimate": y_label} | ends | {"outside": "Outside the data"}
+    observed = pd.DataFrame({x_label: line.x, y_label: line.y})
+    data = download({"Observed": observed, "Fitted line": table.rename(columns=columns)})
+    return exhibit(traces, layout, alt, data, Control.of(x_label, states, start, inputs))
 
 
 def spectrum(power: pd.DataFrame, zooms: Mapping[str, tuple[float, float]]) -> Exhibit:
@@ -150,16 +148,11 @@ def spectrum(power: pd.DataFrame, zooms: Mapping[str, tuple[float, float]]) -> E
             f"{number(first.max() - first.median(), '.1f')} dB above the median of this range."
         )
         # Further columns may fall away by many decibels, and would flatten the rest.
-        states.append(
-            State(
-                option,
-                note,
-                {
-                    "layout.xaxis.range": [low, high],
-                    "layout.yaxis.range": padded(within.iloc[:, :2].to_numpy(), 0.1),
-                },
-            )
-        )
+        bottom, top = padded(within.iloc[:, :2].to_numpy(), 0.1)
+        changes: Part = {"layout.xaxis.range": [low, high], "layout.yaxis.range": [bottom, top]}
+        for trace, name in enumerate(within):  # a line that is off the scale leaves the legend too
+            changes[f"data.{trace}.visible"] = bool(within[name].between(bottom, top).any())
+        states.append(State(option, note, changes))
     layout = {"showlegend": True, "dragmode": "zoom", "height": 340}
     layout |= {
         "xaxis": axis("Frequency (Hz)", fixedrange=False),
@@ -168,4 +161,5 @@ def spectrum(power: pd.DataFrame, zooms: Mapping[str, tuple[float, float]]) -> E
     alt = "Line chart of power against frequency. " + " ".join(
         f"{each.option}. {each.note}" for each in states
     )
-    return exhibit(traces, layout, alt, power, Control.of("Zoom", states), {"layout.dragmode": False})
+    data = power.rename_axis("Frequency (Hz)").rename(columns="{} (dB)".format)
+    return exhibit(traces, layout, alt, data, Control.of("Zoom", states), {"layout.dragmode": False})

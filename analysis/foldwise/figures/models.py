@@ -10,6 +10,7 @@ from foldwise.figures import theme
 from foldwise.figures.drawing import (
     Part,
     axis,
+    download,
     exhibit,
     interval_changes,
     interval_text,
@@ -79,7 +80,18 @@ def paired_models(comparison: Comparison, labels: Mapping[str, str] | None = Non
         f"{label[name]}: {interval_text(each)}." for name, each in zip(names, alone, strict=True)
     )
     traces = [dots, interval_trace(rows, theme.BLUE, "Mean, 95% interval")]
-    return exhibit(traces, layout, alt, scores.rename_axis("split"), Control.of("Compare", states))
+    each_split = scores.rename(columns=label).rename_axis("Split").rename(index=lambda split: split + 1)
+    measures = [title + suffix for _, _, _, title, _ in views]
+    both = (each_split, each_split.sub(each_split[label[best]], axis=0))
+    dotted = pd.concat([each.rename_axis(columns="Model").stack() for each in both], axis=1, keys=measures)
+    means = [
+        (label[name], *one[:3], *other[:3]) for name, one, other in zip(names, alone, paired, strict=True)
+    ]
+    columns = ["Model", *(measure + end for measure in measures for end in ("", ", from", ", to"))]
+    data = download(
+        {"One split": dotted.reset_index(), "Mean, 95% interval": pd.DataFrame(means, columns=columns)}
+    )
+    return exhibit(traces, layout, alt, data, Control.of("Compare", states))
 
 
 def model_choice(
@@ -108,14 +120,14 @@ def model_choice(
         )
         states.append(State(str(count), note, changes))
         reach += [end for each in paired for end in (each.low, each.high)]
-        errors = (corrected.naive.standard_error, corrected.standard_error)
-        records += [(count, name, *each[:3], *errors) for name, each in zip(names, paired, strict=True)]
+        thresholds = [-metric.sign * version.standard_error for version in (corrected.naive, corrected)]
+        verdicts = (*thresholds, label[corrected.naive.chosen], label[corrected.chosen])
+        records += [
+            (count, label[name], *each[:3], *verdicts) for name, each in zip(names, paired, strict=True)
+        ]
+    difference = f"{metric.label} minus the best model's" + (f" ({unit})" if unit else "")
     layout = _rows_layout([label[name] for name in names])
-    layout["xaxis"] = axis(
-        f"{metric.label} minus the best model's" + (f" ({unit})" if unit else ""),
-        range=padded(reach),
-        zeroline=True,
-    )
+    layout["xaxis"] = axis(difference, range=padded(reach), zeroline=True)
     line = {"type": "scatter", "mode": "lines", "y": layout["yaxis"]["range"], "hoverinfo": "x+name"}
     ring = {"symbol": "circle-open", "size": 20, "color": theme.LEAKY, "line": {"width": 2.5}}
     traces = [
@@ -124,7 +136,8 @@ def model_choice(
         line | {"name": "Corrected threshold", "line": {"color": theme.HONEST, "width": 2}},
         {"type": "scatter", "mode": "markers", "name": "Naive choice", "marker": ring, "hoverinfo": "name"},
     ]
-    columns = ["repeats", "model", "difference", "low", "high", "naive_error", "corrected_error"]
+    columns = ["Repeats", "Model", difference, "95% interval, from", "95% interval, to"]
+    columns += ["Naive threshold", "Corrected threshold", "Naive choice", "Corrected choice"]
     alt = (
         f"Each model's difference in {metric.label} from the best, with intervals. "
         f"After {repeats[-1]} repeats: {states[-1].note}"

@@ -11,6 +11,7 @@ from foldwise.figures import theme
 from foldwise.figures.drawing import (
     Part,
     axis,
+    download,
     exhibit,
     number,
     padded,
@@ -81,7 +82,14 @@ def lottery(result: Lottery, x: pd.Series | None = None, y: pd.Series | None = N
         f"from {number(scores.min())} to {number(scores.max())}, "
         f"with a median of {number(result.median)}."
     ) + (" A scatter plot beside it marks the test rows of the chosen split." if narrow else "")
-    data = pd.DataFrame({"split": splits, result.metric.name: scores})
+    parts = {"Splits": pd.DataFrame({"Split": splits, f"{metric} on the test rows": scores})}
+    if x is not None and y is not None:
+        parts["Splits"]["Test rows"] = [
+            " ".join(map(str, np.sort(result.test_rows(each)) + 1)) for each in splits
+        ]
+        places = {str(x.name): x.to_numpy(), str(y.name): y.to_numpy()}
+        parts["Rows"] = pd.DataFrame({"Row": range(1, len(x) + 1)} | places)
+    data = download(parts)
     return exhibit(
         traces,
         layout,
@@ -149,10 +157,10 @@ def against_nulls(
             (option, name, kind, value)
             for option, view in views.items()
             for name, contest in view.items()
-            for kind, values in zip(("score", "null"), contest, strict=True)
+            for kind, values in zip(("In colour", null_name), contest, strict=True)
             for value in np.ravel(values)
         ],
-        columns=["view", "row", "kind", metric],
+        columns=[control or "View", "Row", "Histogram", metric],
     )
     alt = f"Histograms of {metric.lower()}, with a null in grey. " + " ".join(
         f"{each.option}. {each.note}" for each in states

@@ -1,10 +1,12 @@
 """Which build of plotly.js a page loads. The site serves it; no page asks another host."""
 
+import re
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
 from foldwise.cache.files import Json
+from foldwise.publishing.report.specs import picture_of
 
 FOLDER = "site_libs/plotly"
 _PARTIAL, _FULL = "plotly-basic.min.js", "plotly.min.js"
@@ -12,12 +14,28 @@ _PARTIAL_KINDS = {"scatter", "bar", "pie"}
 
 
 def has_partial(root: Path) -> bool:
-    return _source(_PARTIAL, root).is_file()
+    """Whether npm has installed the partial build of the very plotly.js that plotly.py writes figures for.
+
+    An older one would silently ignore the attributes that it does not know.
+    """
+    partial = _source(_PARTIAL, root)
+    return partial.is_file() and _version(partial)[:2] == _version(_source(_FULL, root))[:2]
+
+
+def version() -> str:
+    """That of the plotly.js in plotly.py."""
+    return ".".join(_version(_source(_FULL, Path())))
+
+
+def _version(bundle: Path) -> tuple[str, ...]:
+    with bundle.open("rb") as file:
+        banner = re.search(r" v(\d+)\.(\d+)\.(\d+)", file.read(200).decode("latin-1"))
+    return banner.groups() if banner else ()
 
 
 def bundle_for(figures: Json, root: Path) -> str | None:
     """The partial build where npm has installed it and it can draw every figure; else plotly.py's own."""
-    specs = [figure["spec"] for figure in figures.values()]
+    specs = [figure["spec"] for figure in figures.values() if not picture_of(figure["spec"])]
     parts = [part for spec in specs for part in (spec, *spec.get("frames", ()))]
     kinds = {trace.get("type", "scatter") for part in parts for trace in part.get("data", ())}
     if not specs:

@@ -1,9 +1,9 @@
-"""A plotly figure as plain data: what the browser draws, its alt text, and its numbers as CSV."""
+"""A figure as plain data: what the page draws, its alt text, and its numbers as CSV."""
 
 import base64
 import json
 import math
-from collections.abc import Iterator
+import sys
 from dataclasses import asdict
 from typing import Any
 
@@ -17,24 +17,71 @@ from foldwise.cache.files import Json
 from foldwise.errors import FoldwiseError
 from foldwise.figures.exhibit import Exhibit
 from foldwise.figures.theme import DARK, DISTINCT
+from foldwise.publishing.report.downloads import drawn_data, stacked
+from foldwise.publishing.report.specs import svg_of
 from foldwise.publishing.report.tables import table_csv
-
-_DATA_FIELDS = (
-    *("x", "y", "z", "labels", "parents", "values", "value", "r", "theta", "lat", "lon", "locations"),
-    *("open", "high", "low", "close", "a", "b", "c", "source", "target"),
-)
 
 
 def figure_record(figure: Any, alt: str | None, data: Any, gaps: bool, where: str) -> Json:
-    if isinstance(figure, BaseFigure):
-        figure = Exhibit(figure)
-    if not isinstance(figure, Exhibit):
-        raise FoldwiseError(f"{where} is a {type(figure).__name__}. Pass a plotly figure.")
+    exhibit = figure if isinstance(figure, Exhibit) else Exhibit(figure)
+    data = exhibit.data if data is None else data
+    if isinstance(exhibit.figure, BaseFigure):
+        spec = _plotly_spec(exhibit, gaps, where)
+        description = _described(spec)
+        data = drawn_data(spec) if data is None else data
+    else:
+        drawing = _matplotlib_figure(exhibit.figure, where, "a plotly figure or a matplotlib figure")
+        from foldwise.publishing.report.matplotlib_figures import essence, marks, pictures
+
+        if exhibit.control:
+            raise FoldwiseError(f"{where} is a matplotlib figure, which cannot have a control. Use plotly.")
+        if not gaps and marks.has_gaps(drawing):
+            raise _holds_nan(where)
+        # Versions are compared on all but "data", which here holds the bytes of the picture.
+        spec = {"kind": "picture", "data": pictures.picture(drawing), "layout": {}}
+        spec["essence"] = exhibit.essence or essence.essence_of(drawing)
+        description = marks.described(drawing)
+        data = stacked(marks.drawn_parts(drawing)) if data is None else data
+    return {
+        "alt": alt or exhibit.alt or description,
+        "csv": table_csv(data, f"The data of {where}"),
+        "spec": spec,
+    }
+
+
+def thumbnail_svg(figure: Any) -> str:
+    drawing = _matplotlib_figure(figure, "The thumbnail", "the text of an SVG file or a matplotlib figure")
+    from foldwise.publishing.report.matplotlib_figures.pictures import picture
+
+    return svg_of(picture(drawing))
+
+
+def _matplotlib_figure(item: Any, where: str, wanted: str) -> Any:
+    # Whatever made a matplotlib figure has imported it; plotnine does so only when it draws.
+    if "matplotlib" in sys.modules or "plotnine" in sys.modules:
+        from foldwise.publishing.report.matplotlib_figures.pictures import figure_in
+
+        if (found := figure_in(item)) is not None:
+            return found
+    kind = "plotly figure" if isinstance(item, BaseFigure | Exhibit) else type(item).__name__
+    hint = " If it holds several figures, report each of them." * isinstance(item, list | tuple)
+    raise FoldwiseError(f"{where} is a {kind}. Pass {wanted}.{hint}")
+
+
+def _holds_nan(where: str) -> FoldwiseError:
+    return FoldwiseError(f"{where} holds NaN or infinity. If gaps are meant, pass gaps=True.")
+
+
+def _plotly_spec(figure: Exhibit, gaps: bool, where: str) -> Json:
     spec = figure.figure.to_dict()
     # The page supplies a template that follows its light or dark theme.
     spec["layout"].pop("template", None)
     if figure.control:
         spec["control"] = asdict(figure.control)
+        if not figure.control.warnings:
+            del spec["control"]["warnings"]
+    if figure.printed:
+        spec["print"] = figure.printed
     if figure.essence:
         spec["essence"] = figure.essence
     if figure.narrow:
@@ -46,12 +93,7 @@ def figure_record(figure: Any, alt: str | None, data: Any, gaps: bool, where: st
         written = written.replace(f'"{default.lower()}"', f'"{ours}"').replace(f'"{default}"', f'"{ours}"')
     spec = json.loads(written)
     spec["dark"] = {light: dark for light, dark in DARK.items() if light in written}
-    data = next((table for table in (data, figure.data) if table is not None), None)
-    return {
-        "alt": alt or figure.alt or _described(spec),
-        "csv": table_csv(_drawn_data(spec) if data is None else data, f"The data of {where}"),
-        "spec": spec,
-    }
+    return spec
 
 
 def _plain(item: Any, refuse_nan_in: str | None) -> Any:
@@ -60,7 +102,7 @@ def _plain(item: Any, refuse_nan_in: str | None) -> Any:
         if math.isfinite(item):
             return float(f"{item:.12g}")
         if refuse_nan_in:
-            raise FoldwiseError(f"{refuse_nan_in} holds NaN or infinity. If gaps are meant, pass gaps=True.")
+            raise _holds_nan(refuse_nan_in)
         return None
     if item is None or isinstance(item, str | int):
         return item
@@ -76,31 +118,6 @@ def _plain(item: Any, refuse_nan_in: str | None) -> Any:
     if isinstance(item, list | tuple):
         return [_plain(value, refuse_nan_in) for value in item]
     return json.loads(json.dumps(item, cls=PlotlyJSONEncoder))
-
-
-def _drawn_data(spec: Json) -> pd.DataFrame:
-    frames = [
-        pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in _columns(trace)}).assign(
-            series=trace.get("name") or f"trace {number}"
-        )
-        for number, trace in enumerate(spec["data"], start=1)
-    ]
-    table = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=["series"])
-    return table[["series", *table.columns.drop("series")]]
-
-
-def _columns(trace: Json) -> Iterator[tuple[str, list[Any]]]:
-    for number, dimension in enumerate(trace.get("dimensions", []), start=1):
-        yield dimension.get("label", f"dimension {number}"), dimension.get("values", [])
-    fields = trace | trace.get("link", {}) | trace.get("cells", {})
-    for name in (name for name in _DATA_FIELDS if name in fields):
-        values = fields[name] if isinstance(fields[name], list) else [fields[name]]
-        if values and isinstance(values[0], list):
-            yield from (
-                (f"{name}{index + 1}", list(each)) for index, each in enumerate(zip(*values, strict=False))
-            )
-        else:
-            yield name, values
 
 
 def _described(spec: Json) -> str:

@@ -5,14 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.cache.files import Json, compact_json, diffable_json
-from foldwise.publishing.report import plotly_js
+from foldwise.figures import theme
+from foldwise.publishing.report import plotly_js, specs
 from foldwise.publishing.templating import render
 
 RESULTS_FORMAT = 1
 
 
-def presented(results: Json, name: str, root: Path) -> Json:
-    """For the page in the folder `name`: its `inserts` for Lua, its `files`, and its plotly `bundle`."""
+def presented(results: Json, name: str, root: Path, base: str = "") -> Json:
+    """For the page in the folder `name`: its `inserts` for Lua, its `files`, and its plotly `bundle`.
+
+    `base` leads from the page to its files.
+    """
     bundle = plotly_js.bundle_for(results["figures"], root)
     script = "../" * (name.count("/") + 1) + f"{plotly_js.FOLDER}/{bundle}"
     inserts = {
@@ -22,21 +26,44 @@ def presented(results: Json, name: str, root: Path) -> Json:
         },
         "tables": {key: _table_html(key, table) for key, table in results["tables"].items()},
         "figures": {
-            key: render("figure.html", key=key, plotly=script, **figure)
-            for key, figure in results["figures"].items()
+            key: _figure_html(key, figure, script, base) for key, figure in results["figures"].items()
         },
         "excerpts": results["excerpts"],
     }
     files = {"results.json": diffable_json(_public(results))}
     for key, figure in results["figures"].items():
-        # A script and not JSON, so that a page opened from disk can load it.
-        files[f"figures/{key}.js"] = (
-            f"foldwise.define({json.dumps(key)},{json.dumps(figure['spec'], separators=(',', ':'))});\n"
-        )
+        if picture := specs.picture_of(figure["spec"]):
+            files[f"figures/{key}.svg"] = specs.svg_of(picture)
+        else:
+            files[f"figures/{key}.js"] = _figure_script(key, figure["spec"])
         files[f"figures/{key}.csv"] = figure["csv"]
     if "thumbnail" in results:
         files["thumbnail.svg"] = results["thumbnail"]
     return {"inserts": inserts, "files": files, "bundle": bundle}
+
+
+def _figure_html(key: str, figure: Json, script: str, base: str) -> str:
+    spec = figure["spec"]
+    look = {
+        "picture": specs.picture_of(spec),
+        "headings": specs.headings_of(spec),
+        "height": specs.height_of(spec),
+    }
+    return render("figure.html", key=key, plotly=script, base=base, **look, **figure)
+
+
+def _figure_script(key: str, spec: Json) -> str:
+    """A script and not JSON, so that a page opened from disk can load it."""
+    config: Json = {"displaylogo": False, "showSendToCloud": False, "showTips": False}
+    config["displayModeBar"] = "hover" if specs.has_toolbar(spec) else False
+    if "control" in spec:  # the page then goes back to the control's view, where plotly would pick its own
+        config["doubleClick"] = False
+    shown = {name: part for name, part in spec.items() if name not in ("essence", "print")} | {
+        "layout": specs.styled_layout(spec),
+        "dark": spec["dark"] | {colour: theme.DARK[colour] for colour in theme.DISTINCT},
+        "page": {"ink": theme.INK, "paper": theme.PAPER, "config": config},
+    }
+    return f"foldwise.define({json.dumps(key)},{json.dumps(shown, separators=(',', ':'))});\n"
 
 
 def _table_html(key: str, table: Json) -> str:

@@ -59,7 +59,7 @@ class Report:
     def figure(
         self, key: str, figure: Any, *, alt: str | None = None, data: Any = None, gaps: bool = False
     ) -> None:
-        """A plotly figure for `{{< fig key >}}`. `data` is its CSV download; by default, what it draws."""
+        """A plotly or matplotlib figure for `{{< fig key >}}`. `data` replaces its CSV download."""
         from foldwise.publishing.report.plots import figure_record
 
         self._add("figures", key, figure_record(figure, alt, data, gaps, f"The figure '{key}'"))
@@ -79,8 +79,12 @@ class Report:
         source = self._place(Path(inspect.getfile(function)), start)
         self._add("excerpts", key, {"code": textwrap.dedent("".join(lines)).rstrip(), "source": source})
 
-    def thumbnail(self, svg: str) -> None:
-        """The picture on the front page, for a post with `image: thumbnail.svg`."""
+    def thumbnail(self, svg: Any) -> None:
+        """SVG text or a matplotlib figure: the front page's picture, with `image: thumbnail.svg`."""
+        if not isinstance(svg, str):
+            from foldwise.publishing.report.plots import thumbnail_svg
+
+            svg = thumbnail_svg(svg)
         self.results["thumbnail"] = svg
 
     def reads(self, path: str | Path) -> None:

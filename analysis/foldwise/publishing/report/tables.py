@@ -10,13 +10,14 @@ import pandas as pd
 from foldwise.cache.files import Json
 from foldwise.errors import FoldwiseError, did_you_mean
 from foldwise.publishing.report.cells import is_missing, published
+from foldwise.publishing.report.summaries import from_summary
 
 MOST_CELLS = 100_000
 
 
 def table_record(table: Any, formats: str | Mapping[Any, str], missing: str | None, where: str) -> Json:
     """Columns, exact rows and written rows. The first `labels` columns come from the index."""
-    frame, n_labels = _flat(table, where)
+    frame, n_labels = _flat(from_summary(table, formats, where), where)
     if frame.size > MOST_CELLS:
         raise FoldwiseError(f"{where} has {frame.size:,} cells; a page holds {MOST_CELLS:,}. Summarise it.")
     names = list(frame.columns)

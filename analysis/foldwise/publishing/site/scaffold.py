@@ -2,13 +2,12 @@
 
 import json
 from datetime import date
-from importlib import metadata
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from foldwise.cache.files import files_in, write
 from foldwise.errors import FoldwiseError
 from foldwise.publishing.project import PACKAGE, Post, new_post, shown
+from foldwise.publishing.site.environment import requirements, with_versions
 from foldwise.publishing.templating import render
 
 _STARTER = PACKAGE / "publishing" / "site" / "starter"
@@ -21,7 +20,9 @@ def init_site(root: Path, *, first_post: str | None = "first-post") -> Path:
         raise FoldwiseError(f"{root} is a file. Name a folder for the site.")
     # Packaging tools skip hidden files, so the starter spells a leading dot as "dot-".
     files = {
-        root / path.relative_to(_STARTER).as_posix().replace("dot-", "."): path.read_text(encoding="utf-8")
+        root / path.relative_to(_STARTER).as_posix().replace("dot-", "."): with_versions(
+            path.read_text(encoding="utf-8")
+        )
         for path in files_in(_STARTER)
     }
     title = root.name.replace("-", " ").replace("_", " ").strip()
@@ -29,7 +30,7 @@ def init_site(root: Path, *, first_post: str | None = "first-post") -> Path:
     files[root / "_quarto.yml"] = files[root / "_quarto.yml"].replace(
         "SITE_TITLE", json.dumps(plain_title or "Posts")
     )
-    files[root / "requirements.txt"] = _requirements()
+    files[root / "requirements.txt"] = requirements()
     ignore = root / ".gitignore"
     ignored = files.pop(ignore)
     if first_post:
@@ -55,18 +56,6 @@ def create_files(files: dict[Path, str], root: Path) -> None:
         )
     for path, text in files.items():
         write(path, text)
-
-
-def _requirements() -> str:
-    """The versions in use now, so that a build elsewhere gives the same numbers."""
-    pins = {
-        name: metadata.version(name) for name in ("numpy", "scipy", "pandas", "scikit-learn", "mne", "plotly")
-    }
-    origin = json.loads(metadata.distribution("foldwise").read_text("direct_url.json") or "{}")
-    address = urlsplit(origin.get("url", ""))
-    public = "vcs_info" in origin and address.scheme == "https" and "@" not in address.netloc
-    source = f"git+{origin['url']}@{origin['vcs_info']['commit_id']}" if public else None
-    return render("requirements.txt", pins=pins, source=source)
 
 
 def _post_files(post: Post) -> dict[Path, str]:

@@ -4,19 +4,23 @@
   const NEAR = 600;
   const specs = {};
   const scripts = {};
-  const figures = [];
-  let printing = false;
+  const palette = document.createElement("canvas").getContext("2d");
   let queue = Promise.resolve();
   window.foldwise = { define: (key, spec) => (specs[key] = spec) };
 
-  const load = (src) =>
-    (scripts[src] ??= new Promise((onload, onerror) => document.head.append(make("script", { src, onload, onerror }))));
-
-  function make(tag, properties, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
+  // A script that failed, or arrived without what it should define, is asked for again next time.
+  async function load(src, isLoaded) {
+    if (isLoaded()) return;
+    await (scripts[src] ??= new Promise((done) => {
+      document.head.append(Object.assign(document.createElement("script"), { src, onload: done, onerror: done }));
+    }));
+    if (isLoaded()) return;
+    delete scripts[src];
+    throw new Error(`${src} did not load`);
   }
+
+  const fetchFor = ({ element: { dataset } }) =>
+    Promise.all([load(dataset.plotly, () => window.Plotly), load(dataset.spec, () => specs[dataset.figure])]);
 
   function assign(target, path, value) {
     const steps = path.split(".");
@@ -24,139 +28,147 @@
     steps.reduce((part, step) => (part[step] ??= {}), target)[last] = value;
   }
 
-  function template(element) {
-    const style = getComputedStyle(element);
-    const colour = (name) => style.getPropertyValue(`--fw-${name}`).trim();
-    const axis = {
-      gridcolor: colour("grid"), linecolor: colour("rule"), zerolinecolor: colour("rule"),
-      automargin: true, title: { standoff: 8, font: { size: 13 } },
-    };
-    const viridis = [{ colorscale: "Viridis" }];
-    return {
-      data: { heatmap: viridis, contour: viridis, histogram2d: viridis, surface: viridis },
-      layout: {
-        font: { family: style.fontFamily, size: 13, color: colour("ink") },
-        paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
-        colorway: colour("series").split(/,\s*/),
-        margin: { l: 12, r: 16, t: 12, b: 12 },
-        xaxis: axis, yaxis: axis, polar: { bgcolor: "rgba(0,0,0,0)" },
-        annotationdefaults: { bgcolor: colour("paper") },
-        hoverlabel: { bgcolor: colour("paper"), font: { color: colour("ink") } },
-        modebar: { bgcolor: colour("paper"), color: colour("soft"), activecolor: colour("ink") },
-      },
-    };
+  // All that a drawing takes from the page. Any theme with light text counts as dark, whatever it is called.
+  function surroundings({ plot }) {
+    const style = getComputedStyle(plot);
+    const colour = (name) => ((palette.fillStyle = style.getPropertyValue(name)), palette.fillStyle);
+    const [ink, paper] = [colour("--fw-ink"), colour("--fw-paper")];
+    const lightness = (hex) => [1, 3, 5].reduce((sum, at) => sum + parseInt(hex.slice(at, at + 2), 16), 0);
+    return { width: plot.clientWidth, font: style.fontFamily, ink, paper, isDark: lightness(ink) > lightness(paper) };
+  }
+
+  // The state that the reader asked for, and what to say about it.
+  function reading(figure, { numbers, options, notes, warnings }) {
+    const { range, box, radios } = figure;
+    if (figure.zoomed) return { note: "You have zoomed to a range of your own. Choose an option or double-click the plot to go back." };
+    let index = range ? range.valueAsNumber : radios.findIndex((radio) => radio.checked);
+    let nearest = "";
+    if (box && figure.touched === box) {
+      const typed = box.valueAsNumber;
+      if (!(typed >= numbers[0] && typed <= numbers.at(-1))) {
+        return { refused: true, warning: `Outside what was computed: enter a number from ${options[0]} to ${options.at(-1)}.` };
+      }
+      index = numbers.reduce((best, number, at) => (Math.abs(number - typed) < Math.abs(numbers[best] - typed) ? at : best), 0);
+      if (numbers[index] !== typed) nearest = `Shown for ${options[index]}, the nearest value that was computed. `;
+      range.value = index;
+    } else if (box) box.value = numbers[index];
+    if (range) range.ariaValueText = options[index];
+    figure.index = index;
+    return { note: nearest + notes[index], warning: warnings?.[index] };
+  }
+
+  function tell(figure, { note = "", warning = "", refused = false }) {
+    for (const [selector, text] of [[".fw-answer", note], [".fw-warning", warning]]) {
+      const part = figure.element.querySelector(selector);
+      if (part.textContent !== text) part.textContent = text; // or a screen reader says it again
+    }
+    figure.element.classList.toggle("fw-refused", refused);
+    if (figure.box) figure.box.ariaInvalid = refused;
   }
 
   function draw(figure) {
-    const { control, narrow, dark, ...drawn } = figure.spec;
+    const { control, narrow, dark, page, ...drawn } = figure.spec;
+    const around = surroundings(figure);
+    figure.drawnIn = JSON.stringify(around);
     let state = structuredClone(drawn);
-    for (const [path, values] of Object.entries(control?.changes ?? {})) assign(state, path, values[figure.index]);
-    figure.width = figure.plot.clientWidth;
-    if (figure.width < NARROW) for (const change of Object.entries(narrow ?? {})) assign(state, ...change);
-    const swap = document.body.classList.contains("quarto-dark") && !printing ? dark : {};
-    state = JSON.parse(JSON.stringify(state), (_, value) => (Object.hasOwn(swap, typeof value === "string" && value) ? swap[value] : value));
-    delete state.layout.title; // the page shows it
-    const ours = state.layout.dragmode === false;
-    Object.assign(state.layout, { template: template(figure.plot), width: figure.width, height: state.layout.height ?? 380 });
-    if (!ours) Object.assign(state.layout.template.layout.margin, { l: 40, r: 40, t: 40, b: 40 });
-    if (control) figure.note.textContent = control.notes[figure.index];
-    const config = { displaylogo: false, displayModeBar: ours ? false : "hover", showSendToCloud: false };
-    return Plotly.react(figure.plot, { ...state, config });
+    if (control) tell(figure, reading(figure, control));
+    for (const [path, values] of Object.entries(control?.changes ?? {})) assign(state, path, values[figure.index ?? control.start]);
+    if (around.width < NARROW) for (const change of Object.entries(narrow ?? {})) assign(state, ...change);
+    const swap = new Map([...Object.entries(around.isDark ? dark : {}), [page.ink, around.ink], [page.paper, around.paper]]);
+    state = JSON.parse(JSON.stringify(state), (_, value) => swap.get(value) ?? value);
+    state.layout.template.layout.font.family = around.font;
+    // plotly keeps the reader's zoom for as long as uirevision stays the same.
+    Object.assign(state.layout, { width: around.width, uirevision: figure.view });
+    return Plotly.react(figure.plot, { ...state, config: page.config });
   }
 
-  function switchOf(figure, { label, options }, choose) {
-    const radios = options.map((option, index) => {
-      const name = `fw-${figures.indexOf(figure)}`;
-      const input = make("input", { type: "radio", name, checked: index === figure.index, onchange: () => choose(index) });
-      return make("label", {}, input, make("span", { textContent: option }));
+  // Where a control sets the range of an axis, a zoom by hand is a state that none of its options describes.
+  function followZoom(figure) {
+    const setsRange = (paths) => Object.keys(paths).some((path) => /axis\d*\.(auto)?range/.test(path));
+    figure.ownsZoom = figure.radios.length > 0 && setsRange(figure.spec.control.changes);
+    figure.plot.on("plotly_relayout", (changes) => {
+      if (!figure.ownsZoom || !setsRange(changes)) return;
+      figure.zoomed = true;
+      for (const radio of figure.radios) radio.checked = false;
+      tell(figure, reading(figure, figure.spec.control));
     });
-    const group = make("div", { className: "fw-control", role: "radiogroup", ariaLabel: label });
-    group.append(make("span", { textContent: label }), make("div", { className: "fw-switch" }, ...radios));
-    return group;
+    figure.plot.on("plotly_doubleclick", () => {
+      if (figure.zoomed) figure.radios[figure.index].checked = true;
+      unzoom(figure);
+      setTimeout(draw, 0, figure); // after plotly's own handler
+    });
   }
 
-  function sliderOf(figure, { label, options, numbers }, choose) {
-    const [min, max] = [numbers[0], numbers.at(-1)];
-    const range = make("input", { type: "range", min: 0, max: numbers.length - 1, value: figure.index, ariaLabel: label });
-    const box = make("input", { type: "number", min, max, step: numbers[1] - min, value: numbers[figure.index], ariaLabel: `${label}, typed` });
-    const move = (index) => {
-      range.value = index;
-      range.ariaValueText = options[index];
-      choose(index);
-    };
-    range.ariaValueText = options[figure.index];
-    range.oninput = () => {
-      box.value = numbers[range.valueAsNumber];
-      move(range.valueAsNumber);
-    };
-    box.oninput = () => {
-      const typed = box.valueAsNumber;
-      if (!(typed >= min && typed <= max)) return (figure.note.textContent = `Outside what was computed: enter ${options[0]} to ${options.at(-1)}.`);
-      const distances = numbers.map((number) => Math.abs(number - typed));
-      move(distances.indexOf(Math.min(...distances)));
-    };
-    box.onchange = () => box.valueAsNumber >= min && box.valueAsNumber <= max && (box.value = numbers[figure.index]);
-    return make("div", { className: "fw-control" }, make("span", { textContent: label }), range, box);
+  function unzoom(figure) {
+    figure.zoomed = false;
+    figure.view += 1;
   }
 
   async function show(figure) {
     if (figure.spec) return;
-    const { element, plot } = figure;
-    figure.spec = specs[element.dataset.figure];
-    const control = figure.spec.control;
-    if (control) {
-      figure.index = control.start;
-      figure.note = make("p", { className: "fw-note", ariaLive: "polite" });
-      const choose = (index) => {
-        figure.index = index;
-        draw(figure);
-      };
-      element.querySelector(".fw-panel").append((control.numbers ? sliderOf : switchOf)(figure, control, choose), figure.note);
-    }
-    plot.replaceChildren();
+    figure.spec = specs[figure.element.dataset.figure];
+    figure.plot.replaceChildren();
     await draw(figure);
-    element.classList.add("fw-drawn");
-    new ResizeObserver(() => plot.clientWidth && plot.clientWidth !== figure.width && draw(figure)).observe(plot);
+    if (figure.spec.control) followZoom(figure);
+    figure.element.classList.add("fw-drawn");
   }
 
-  const fetchFor = ({ element }) => Promise.all([load(element.dataset.plotly), load(`figures/${element.dataset.figure}.js`)]);
-  const redraw = () => figures.filter((figure) => figure.spec).forEach(draw);
-
-  for (const element of document.querySelectorAll(".fw-figure")) {
-    const figure = { element, plot: element.querySelector(".fw-plot") };
-    figures.push(figure);
-    element.classList.add("fw-live");
-    const nearby = new IntersectionObserver(
-      async (entries) => {
-        if (!entries.some((entry) => entry.isIntersecting)) return;
-        nearby.disconnect();
-        await fetchFor(figure);
-        // One figure at a time, so that each appears as soon as it is drawn.
-        await (queue = queue.then(() => new Promise((resume) => setTimeout(resume))).then(() => show(figure)).catch(console.error));
-        // Printing cannot wait for a download, so the other figures' data follows at leisure.
-        setTimeout(() => figures.forEach(fetchFor), 1500);
-      },
-      { rootMargin: `${NEAR}px` },
-    );
-    nearby.observe(element);
+  async function attempt(figure) {
+    if (figure.spec) return;
+    try {
+      await fetchFor(figure);
+      // One figure at a time, so that each appears as soon as it is drawn.
+      const turn = queue.then(() => show(figure));
+      queue = turn.catch(() => {}).then(() => new Promise((resume) => setTimeout(resume)));
+      await turn;
+      figure.failure.hidden = true;
+      // Printing cannot wait for a download, so the other figures' data follows at leisure.
+      setTimeout(() => Promise.allSettled(figures.map(fetchFor)), 1500);
+    } catch (error) {
+      console.error(error);
+      figure.spec = undefined;
+      figure.plot.replaceChildren(figure.alt);
+      figure.failure.hidden = false;
+    }
   }
+
+  function refresh(figure) {
+    const around = figure.spec && surroundings(figure);
+    if (around?.width && JSON.stringify(around) !== figure.drawnIn) draw(figure);
+  }
+
+  const figures = [...document.querySelectorAll(".fw-figure[data-plotly]")].map((element, number) => {
+    const find = (selector) => element.querySelector(selector);
+    const figure = {
+      element, view: 1, plot: find(".fw-plot"), alt: find(".fw-alt"), failure: find(".fw-failure"),
+      range: find("[type=range]"), box: find("[type=number]"), radios: [...element.querySelectorAll("[type=radio]")],
+    };
+    // Named here, because a page may show one figure twice.
+    for (const radio of figure.radios) radio.name = `fw-${number}`;
+    find(".fw-panel")?.addEventListener("input", ({ target }) => {
+      figure.touched = target;
+      if (figure.ownsZoom) unzoom(figure);
+      (figure.spec ? draw : attempt)(figure);
+    });
+    figure.failure.append("This figure could not be loaded. ", Object.assign(document.createElement("button"), {
+      type: "button", textContent: "Try again", onclick: () => attempt(figure),
+    }));
+    addEventListener("online", () => figure.failure.hidden || attempt(figure));
+    new IntersectionObserver((entries) => entries.at(-1).isIntersecting && attempt(figure), { rootMargin: `${NEAR}px` }).observe(element);
+    new ResizeObserver(() => refresh(figure)).observe(figure.plot);
+    // The style sheet starts a transition when the theme's colours have really changed.
+    figure.plot.addEventListener("transitionend", ({ target }) => target === figure.plot && refresh(figure));
+    return figure;
+  });
 
   // The observers report only after the first paint, which is late for a figure that is near already.
   const first = figures[0]?.element.getBoundingClientRect();
-  if (first?.width && first.top < innerHeight + NEAR) fetchFor(figures[0]);
-
-  let wasDark = document.body.classList.contains("quarto-dark");
-  new MutationObserver(() => {
-    const isDark = document.body.classList.contains("quarto-dark");
-    if (isDark !== wasDark) redraw();
-    wasDark = isDark;
-  }).observe(document.body, { attributeFilter: ["class"] });
+  if (first?.width && first.top < innerHeight + NEAR) attempt(figures[0]);
 
   for (const event of ["beforeprint", "afterprint"]) {
     addEventListener(event, () => {
-      printing = event === "beforeprint";
-      document.body.classList.toggle("fw-printing", printing);
-      redraw();
+      document.body.classList.toggle("fw-printing", event === "beforeprint");
+      figures.forEach(refresh);
       if (window.Plotly) figures.filter(({ element }) => specs[element.dataset.figure]).forEach(show);
     });
   }

@@ -19,19 +19,29 @@ jobs:
       contents: read
       pages: read
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          # The Python that made this site, on which the versions in requirements.txt are known to install.
+          python-version: "PYTHON_VERSION"
           cache: pip
       - uses: quarto-dev/quarto-actions/setup@v2
         with:
           version: 1.9.38
-      - run: pip install -r requirements.txt
+      - name: Install foldwise and the libraries
+        run: |
+          if ! pip install -r requirements.txt; then
+            echo "::error file=requirements.txt::pip could not install requirements.txt, and says why above. If it cannot get foldwise, note that foldwise is not on PyPI: its line must give a public address, or a wheel in this repository."
+            exit 1
+          fi
+          if ! command -v foldwise; then
+            echo "::error file=requirements.txt::requirements.txt does not say where to get foldwise. Add a line such as 'foldwise @ git+https://HOST/OWNER/foldwise@COMMIT', or commit its wheel and add that file's path."
+            exit 1
+          fi
       - run: npm install
       - id: pages
         if: github.event_name != 'pull_request'
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - name: Tell Quarto the site's address
         if: github.event_name != 'pull_request'
         env:
@@ -40,7 +50,7 @@ jobs:
           printf 'website:\n  site-url: "%s"\n' "$SITE_URL" > _quarto-pages.yml
           echo QUARTO_PROFILE=pages >> "$GITHUB_ENV"
       - run: quarto render
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _site
 
@@ -56,4 +66,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
