@@ -4,6 +4,7 @@ import csv
 import json
 import re
 
+import pandas as pd
 import pytest
 
 from sites import PROJECT
@@ -75,7 +76,6 @@ def test_the_listing_feed_and_search_carry_the_results(blog):
         assert score in blog.read(f"_site/{name}")
         assert "One split is a lottery" in blog.read(f"_site/{name}")
     assert {entry["href"].partition("#")[0] for entry in json.loads(blog.read("_site/search.json"))} == {
-        "index.html",
         "methods/index.html",
         "posts/cross-validation/index.html",
         "posts/eeg-leakage/index.html",
@@ -94,3 +94,29 @@ def test_the_site_holds_only_what_its_pages_need(blog):
         if re.search(rf"{re.escape(str(blog.root))}|site-packages", blog.read(f"_site/{name}"))
     ] == []
     assert len([name for name in blog.published() if "plotly" in name]) == 1
+
+
+def test_downloads_hold_every_part_of_their_figure_under_its_labels(blog):
+    def download(post, key):
+        return pd.read_csv(blog.output / "posts" / post / "figures" / f"{key}.csv", dtype={"Test rows": str})
+
+    values = blog.values("posts/cross-validation")
+    lottery, calculator, models = (
+        download("cross-validation", key) for key in ("lottery", "calculator", "models")
+    )
+    assert lottery["R² on the test rows"].count() == values["lottery.splits"]
+    assert len(lottery["Test rows"][0].split()) == values["lottery.test_people"]
+    assert (
+        lottery["Head size (cm³)"].count()
+        == (calculator["Part"] == "Observed").sum()
+        == values["data.people"]
+    )
+    line = models[models["Model"] == "Line on head size"].set_index("Part")
+    assert len(line.loc["One split"]) == values["models.splits"]
+    low = line.loc["Mean, 95% interval", "MAE minus the best model's (g), from"]
+    assert low == pytest.approx(values["paired.linear.low"])
+    people = [
+        set(download("eeg-leakage", key)[column])
+        for key, column in (("tiles", "People"), ("map", "Person"), ("people", "Person"))
+    ]
+    assert people[0] == people[1] == people[2]

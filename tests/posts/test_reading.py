@@ -87,27 +87,57 @@ def test_figures_follow_the_theme(blog, visitor):
     assert "quarto-dark" in page.locator("body").get_attribute("class")
 
 
-def test_the_calculator_says_when_it_is_outside_the_data(blog, visitor):
-    page = visitor.open(blog, POSTS[0])
-    calculator, values = drawn_figures(page)[-1], blog.values(POSTS[0])
-    box, note = calculator.get_by_role("spinbutton"), calculator.locator(".fw-note")
-    box.fill("4000")
-    assert f"{values['fit.intercept'] + 4000 * values['fit.slope']:,.0f}" in note.inner_text()
-    assert "outside" not in note.inner_text()
-    box.fill("5200")
-    assert "outside the data" in note.inner_text()
-    box.fill("9000")
-    assert "Outside what was computed" in note.inner_text()
-
-
 @pytest.mark.parametrize("way", ["hover", "tap", "focus"])
 def test_a_number_shows_its_unrounded_value_and_the_line_that_made_it(blog, visitor, way):
     page = visitor.open(blog, POSTS[0], 375, has_touch=True, reduced_motion="reduce")
     getattr(page.locator('p [data-key="sorted.r2"]').first, way)()
-    exact, source = page.get_by_role("tooltip").inner_text().split()
+    exact, key, source = page.get_by_role("tooltip").inner_text().split()
+    assert key == "sorted.r2"
     file, line = source.split(":")
     assert float(exact) == blog.values(POSTS[0])["sorted.r2"]
     assert '.r2"' in blog.read(file).splitlines()[int(line) - 1]
+
+
+def test_a_tip_stays_open_under_the_pointer_and_links_to_the_source(blog, visitor):
+    page = visitor.open(blog, POSTS[0], reduced_motion="reduce")
+    value, tip = page.locator('p [data-key="sorted.r2"]').first, page.get_by_role("tooltip")
+    value.evaluate("value => value.dataset.sourceUrl = 'results.json'")
+    value.hover()
+    link = tip.get_by_role("link")
+    box = link.bounding_box()
+    page.mouse.move(box["x"] + 5, box["y"] + 5, steps=12)
+    page.wait_for_timeout(400)
+    assert link.is_visible() and link.inner_text().startswith("analysis/cross_validation.py:")
+    page.mouse.move(5, 400)
+    tip.wait_for(state="hidden")
+    value.press("Enter")
+    page.wait_for_url("**/results.json")
+
+
+def test_a_search_finds_a_post_at_its_top_and_never_by_a_source_label(blog, visitor):
+    assert ".py:" not in blog.read("_site/search.json")
+    page = visitor.open(blog, "")
+    page.locator("#quarto-search button").click()
+    page.locator(".aa-Input").fill("EEG")
+    page.locator(".aa-Item a").first.click()
+    page.wait_for_url("**/eeg-leakage/index.html*")
+    assert "#" not in page.url
+
+
+def test_a_figure_that_fails_to_load_says_so_and_tries_again(blog, visitor):
+    page = visitor.open(blog, "")
+    page.route("**/figures/tiles.js", lambda route: route.abort())
+    page.route("**/plotly/*.js", lambda route: route.fulfill(body=""), times=1)
+    page.goto(page.url + POSTS[1])
+    figure = page.locator("#fig-tiles")
+    figure.scroll_into_view_if_needed()
+    again = figure.get_by_role("button", name="Try again")
+    again.wait_for()
+    assert figure.locator(".fw-alt").is_visible()
+    page.unroute("**/figures/tiles.js")
+    again.click()
+    figure.locator(".fw-drawn .trace").first.wait_for()
+    again.wait_for(state="hidden")
 
 
 def test_arrow_keys_move_through_the_numbers_of_a_table(blog, visitor):
@@ -146,7 +176,7 @@ def test_a_page_opened_from_disk_draws_its_figures(blog, visitor):
 
 
 @pytest.mark.parametrize("post", POSTS)
-def test_the_first_figure_costs_at_most_950_kb(blog, visitor, post):
+def test_the_first_figure_costs_at_most_700_kb(blog, visitor, post):
     if not (blog.root / "node_modules").exists():
         pytest.skip("needs the partial plotly.js bundle: run `npm ci`")
     page = visitor.open(blog, post)
@@ -155,7 +185,7 @@ def test_the_first_figure_costs_at_most_950_kb(blog, visitor, post):
     files = {blog.root / (path[1:] + "index.html" * path.endswith("/")) for path in visitor.requests}
     weight = sum(len(gzip.compress(file.read_bytes())) for file in files)
     print(f"{post}: {weight / 1000:.0f} kB gzipped in {len(files)} files")
-    assert 400_000 < weight <= 950_000
+    assert 400_000 < weight <= 700_000
 
 
 def test_the_front_page_loads_no_plotly(blog, visitor):

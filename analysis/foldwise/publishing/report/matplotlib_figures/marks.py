@@ -196,7 +196,9 @@ def _legend(holder: Figure | Axes) -> dict[str, str]:
             for swatch in parts[0].get_children():
                 is_line = isinstance(swatch, Line2D)
                 colours = getp(swatch, "markerfacecolor" if is_line else "facecolor")
-                for colour in to_rgba_array(getp(swatch, "color") if is_line and str(colours) == "none" else colours):
+                for colour in to_rgba_array(
+                    getp(swatch, "color") if is_line and str(colours) == "none" else colours
+                ):
                     names.setdefault(to_hex(colour), set()).add(parts[1].get_text())
     return {colour: texts.pop() for colour, texts in names.items() if len(texts) == 1}
 
@@ -220,7 +222,9 @@ def _as_shown(axes: Any, side: str, values: Any) -> list[Any]:
     if isinstance(locator, DateLocator):
         return [_day(each) if np.isfinite(each) else None for each in numbers]
     if period := getattr(locator, "freq", None):  # pandas draws dates as counts of its own periods
-        return [str(Period(ordinal=round(each), freq=period)) if np.isfinite(each) else None for each in numbers]
+        return [
+            str(Period(ordinal=round(each), freq=period)) if np.isfinite(each) else None for each in numbers
+        ]
     ticks = np.asarray(locator(), dtype=float)
     is_named = isinstance(locator, FixedLocator | StrCategoryLocator) and len(ticks) > 0
     if not is_named or not np.allclose(np.diff(ticks), 1):

@@ -36,7 +36,8 @@ return {
     local excerpt = find("excerpts", args, kwargs)
     if not excerpt then return pandoc.Str("…") end
     local code = pandoc.CodeBlock(excerpt.code, pandoc.Attr("", { "python" }, { shortcodes = "false" }))
-    local origin = pandoc.Div(pandoc.Plain(pandoc.Str(excerpt.source)), pandoc.Attr("", { "fw-origin" }))
+    local label = pandoc.Span({}, pandoc.Attr("", { "fw-source" }, { { "data-source", excerpt.source } }))
+    local origin = pandoc.Div(pandoc.Plain(label), pandoc.Attr("", { "fw-origin" }))
     return pandoc.Div({ code, origin }, pandoc.Attr("", { "fw-excerpt" }))
   end,
 }
