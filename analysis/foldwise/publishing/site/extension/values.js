@@ -79,7 +79,9 @@
   function closePreviews(unlessAround) {
     for (const popper of document.querySelectorAll("[data-tippy-root]")) {
       const preview = popper._tippy;
-      if (preview && !popper.contains(unlessAround ?? null) && preview.reference !== unlessAround) preview.hide();
+      if (!preview || popper.contains(unlessAround ?? null) || preview.reference === unlessAround) continue;
+      preview.clearDelayTimeouts();
+      preview.hide();
     }
   }
   document.addEventListener("focusin", ({ target }) => closePreviews(target));
