@@ -113,6 +113,27 @@ def _band_power_case(name: str, files: int, target: float, rounds: int) -> Case:
     )
 
 
+def _bids_root(folder: Path) -> Path:
+    """The EEGMAT recordings, with the sidecars that a real data set has."""
+    sources = usual_eeg.paths_of(eeg_data.EEGMAT)
+    info = mne.io.read_raw_edf(sources[0], infer_types=True, verbose="error").info
+    kinds = zip(info.ch_names, info.get_channel_types(), strict=True)
+    channels = "name\ttype\tunits\tstatus\n" + "".join(
+        f"{n}\t{kind.upper()}\tuV\tgood\n" for n, kind in kinds
+    )
+    for index, source in enumerate(sources):
+        subject, task = f"sub-{index // 2:02}", "ab"[index % 2]
+        stem = folder / subject / "eeg" / f"{subject}_task-{task}"
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        Path(f"{stem}_eeg.edf").symlink_to(source)
+        Path(f"{stem}_channels.tsv").write_text(channels)
+        Path(f"{stem}_events.tsv").write_text("onset\tduration\ttrial_type\n0\t0\tstart\n")
+        (folder / f"task-{task}_eeg.json").write_text('{"RecordingType": "continuous"}')
+    people = "".join(f"sub-{index:02}\n" for index in range(len(sources) // 2))
+    (folder / "participants.tsv").write_text(f"participant_id\n{people}")
+    return folder
+
+
 CASES = [
     Case(
         "permutation",
@@ -137,6 +158,13 @@ CASES = [
     ),
     Case("csp", "CSP with LDA, 5 folds", _trials, _our_csp, (Peer("`mne.decoding.CSP`", _usual_csp, 50),)),
     _band_power_case("band-power", 72, target=3, rounds=3),
+    Case(
+        "band-power-bids",
+        "A BIDS root of 72 EDF files to band power",
+        _bids_root,
+        lambda root: recording_features(root, None, eeg_data.EEGMAT_RECIPE, labels="task").power,
+        (Peer("`read_raw_bids`, epochs and `compute_psd`", usual_eeg.bids_power, target=3),),
+    ),
 ]
 UNTUNED = [
     _band_power_case("recordings-2", 2, 1, rounds=3),

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import mne
+import mne_bids
 import numpy as np
 
 from eeg_data import EEGMAT, IMAGERY
@@ -33,6 +34,13 @@ def window_power(paths: list[Path], n_jobs: int) -> list[Any]:
     raws = (mne.io.read_raw_edf(path, infer_types=True, preload=True).pick("eeg") for path in paths)
     epochs = (mne.make_fixed_length_epochs(raw, EEGMAT.recipe.window, preload=True) for raw in raws)
     return [band_power(each, EEGMAT.recipe, n_jobs) for each in epochs]
+
+
+def bids_power(root: Path, n_jobs: int) -> Any:
+    paths = sorted(mne_bids.find_matching_paths(root, extensions=".edf"), key=str)
+    raws = (mne_bids.read_raw_bids(path, {"infer_types": True}).load_data().pick("eeg") for path in paths)
+    epochs = (mne.make_fixed_length_epochs(raw, EEGMAT.recipe.window, preload=True) for raw in raws)
+    return np.vstack([band_power(each, EEGMAT.recipe, n_jobs) for each in epochs])
 
 
 def imagery_epochs(paths: list[Path]) -> list[Any]:

@@ -98,8 +98,15 @@ def test_any_column_of_the_events_can_give_the_labels(root):
     assert recording_features(root, None, recipe).windows["onset"].tolist() == [1] * 4
 
 
-@pytest.mark.parametrize("table", ["onset,duration\n1,2\n", "onset\tduration\n1\n2\t3\n"])
+@pytest.mark.parametrize("table", ["onset,duration\n1,2\n", "onset\tduration\n1\n2\t3\n", "onset\nabout 3\n"])
 def test_a_broken_sidecar_is_named_and_the_recording_is_not_blamed(root, table):
     (root / "sub-1/eeg/sub-1_task-open_events.tsv").write_text(table)
-    with pytest.raises(FoldwiseError, match=r"sub-1_task-open_events\.tsv' (has no column|cannot be read)"):
+    with pytest.raises(
+        FoldwiseError, match=r"sub-1_task-open_events\.tsv' ?(has no column|is not a table|, line 2)"
+    ):
         by_task(root)
+
+
+def test_a_channel_that_the_table_spells_otherwise_is_known_by_its_place(root):
+    (root / "channels.tsv").write_text("Name\tStatus\nFp1\tgood\nVertex\tbad\nO1\tgood\n")
+    assert by_task(root).channels == ("Fp1", "O1")

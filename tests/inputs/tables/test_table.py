@@ -66,6 +66,7 @@ SAME = {
         ]
     ),
     "a space before quotation marks": CSV.replace(',"', ', "'),
+    "no units": "\n".join([HEADER, "-,,,-", *LINES]),
     "total": CSV + "Total,,,85\n",
     "footnote": CSV + "\nSource: our survey",
     "two files joined": "\n".join([HEADER, *LINES[:9], HEADER, *LINES[9:]]),
@@ -130,6 +131,7 @@ def test_skipped_lines_are_listed_by_reason(tmp_path):
             "line 3: a quotation mark",
         ),
         ('a,y\n"two\nlines",1\nb,2,3\nc,4\nd,5\n', "data.csv", "line 4: 3 fields"),
+        ('a,y\n1,2\n3,"4\n' + "5,6\n" * 600_000, "data.csv", "line 3: .*quotation mark"),
         (b"\x00" * 999, "data.sav", "cannot be read as a file of SPSS"),
         (b"<stata_dta>", "data.dta", "cannot be read as a file of Stata"),
         (b"text" * 99, "data.sas7bdat", "cannot be read as a file of SAS"),

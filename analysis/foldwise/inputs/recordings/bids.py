@@ -1,21 +1,22 @@
 """What a BIDS folder says about its recordings, found and read by MNE-BIDS."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.features import LeftOut
+from foldwise.inputs.recordings.events import Columns, event_key
 from foldwise.inputs.recordings.source import check_present, naming_failures
 from foldwise.inputs.text import decode
-
-Columns = dict[str, list[str]]
 
 # In order of preference, where one recording is there in two formats.
 _EXTENSIONS = (".vhdr", ".edf", ".bdf", ".set", ".fif", ".mefd", ".cnt", ".gdf")
 _SUFFIXES = ("eeg", "ieeg", "epo")
 _NO_VALUE = "n/a"
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|n/?a|nan|", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -70,19 +71,22 @@ def with_entities(found: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]
 
 
 def read_sidecars(path: Path) -> Sidecars:
-    length = None
-    if described := _find(path, path.stem.rpartition("_")[2], ".json"):
-        with naming_failures(described):
-            settings = json.loads(decode(described.read_bytes(), str(described)).text)
-            if settings.get("RecordingType") == "epoched" and isinstance(
-                settings.get("EpochLength"), int | float
-            ):
-                length = settings["EpochLength"] or None
-    return Sidecars(read_events(path), _read_table(path, "channels", "name"), length)
+    return Sidecars(read_events(path), _read_table(path, "channels", "name"), _epoch_length(path))
 
 
 def read_events(path: Path) -> Columns:
-    return _read_table(path, "events", "onset")
+    return _read_table(path, "events", "onset", numbers=("onset", "duration"))
+
+
+def _epoch_length(recording: Path) -> float | None:
+    if (path := _find(recording, recording.stem.rpartition("_")[2], ".json")) is None:
+        return None
+    check_present(path)
+    with naming_failures(path):
+        settings = json.loads(decode(path.read_bytes(), str(path)).text)
+        length = str(settings.get("EpochLength"))
+        is_epoched = event_key(str(settings.get("RecordingType"))) == "epoched"
+    return float(length) or None if is_epoched and re.fullmatch(r"\d+\.?\d*", length) else None
 
 
 def _candidates(root: Path) -> list[Path]:
@@ -91,19 +95,36 @@ def _candidates(root: Path) -> list[Path]:
     return [path for path in paths if path.suffix.lower() in _EXTENSIONS and path.stem.endswith(_SUFFIXES)]
 
 
-def _read_table(recording: Path, kind: str, required: str) -> Columns:
+def _read_table(recording: Path, kind: str, required: str, numbers: tuple[str, ...] = ()) -> Columns:
     if (path := _find(recording, kind, ".tsv")) is None:
         return {}
     # The public readers want a whole valid data set, and give only one column of events.
     from mne_bids.tsv_handler import _from_tsv
 
     with naming_failures(path):
-        table = _from_tsv(path)
-    columns = {name.strip(' "'): [cell.strip('"') for cell in cells] for name, cells in table.items()}
+        try:
+            table = _from_tsv(path)
+        except ValueError as error:
+            cause = str(error).partition(";")[0]
+            raise FoldwiseError(
+                f"'{path}' is not a table as BIDS wants it: {cause}. Give every line the same number of "
+                "cells, with tabs between them, and let the first line name the columns."
+            ) from error
+    columns = {
+        name.strip(' "').lower().replace(" ", "_"): [cell.strip('"') for cell in cells]
+        for name, cells in table.items()
+    }
     if columns and required not in columns:
         raise FoldwiseError(
             f"'{path}' has no column '{required}'. Its first line must hold the names, with tabs between."
         )
+    for name in numbers:
+        for line, cell in enumerate(columns.get(name, ()), 2):
+            # Some tools repeat the header when they join tables.
+            if not _NUMBER.fullmatch(cell) and cell.lower() != name:
+                raise FoldwiseError(
+                    f"'{path}', line {line}: the {name} '{cell}' is no number of seconds, nor n/a."
+                )
     return columns
 
 

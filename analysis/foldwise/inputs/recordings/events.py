@@ -1,6 +1,7 @@
 """What is marked in a recording: events, bad spans and breaks."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import mne
 import numpy as np
 import pandas as pd
 
-from foldwise.inputs.recordings.bids import Columns
+Columns = dict[str, list[str]]
 
 # How MNE, EEGLAB and BrainVision mark a place where the recording stopped and went on.
 _BREAKS = ("edge", "bad boundary", "bad_acq_skip", "boundary", "new segment")
@@ -44,7 +45,9 @@ def spellings(code: str) -> list[str]:
 
 
 def event_key(code: str) -> str:
-    return re.sub(r"^(\d+)\.0+$", r"\1", "".join(str(code).split()).casefold())
+    """The same for 'Go', 'go.' and ' go', and for '1' and '1.0'."""
+    plain = "".join(unicodedata.normalize("NFKC", str(code)).split()).casefold()
+    return re.sub(r"^(\d+)\.0+$", r"\1", plain).removesuffix(".")
 
 
 def annotation_marks(raw: Any) -> list[Mark]:

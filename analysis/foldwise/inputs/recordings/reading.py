@@ -13,9 +13,9 @@ from foldwise.errors import FoldwiseError
 from foldwise.inputs.features import Floats, LeftOut
 from foldwise.inputs.recipe import VOLTS, Recipe, volts_in
 from foldwise.inputs.recordings import events
-from foldwise.inputs.recordings.bids import Columns, Sidecars, read_sidecars
+from foldwise.inputs.recordings.bids import Sidecars, read_sidecars
 from foldwise.inputs.recordings.channels import channel_key, choose_channels
-from foldwise.inputs.recordings.events import Mark
+from foldwise.inputs.recordings.events import Columns, Mark
 from foldwise.inputs.recordings.formats import open_recording
 from foldwise.inputs.recordings.source import NoSignal, Source, naming_failures
 
@@ -128,9 +128,13 @@ def read_recording(folder: Path, name: str, recipe: Recipe) -> Recording:
 
 
 def _rows_by_index(table: Columns, names: list[str]) -> dict[int, dict[str, str]]:
-    rows = (dict(zip(table, cells, strict=True)) for cells in zip(*table.values(), strict=True))
+    """By name, or else by place: the table may spell a name that the file has to cut short."""
+    rows = [dict(zip(table, cells, strict=True)) for cells in zip(*table.values(), strict=True)]
+    keys = list(map(channel_key, names))
     by_name = {channel_key(row["name"]): row for row in rows}
-    return {index: by_name[key] for index, key in enumerate(map(channel_key, names)) if key in by_name}
+    strays = enumerate(rows) if len(rows) == len(names) else ()
+    by_place = {index: row for index, row in strays if channel_key(row["name"]) not in keys}
+    return by_place | {index: by_name[key] for index, key in enumerate(keys) if key in by_name}
 
 
 def _at_zero(listed: list[Mark], trials: Trials) -> list[Mark]:

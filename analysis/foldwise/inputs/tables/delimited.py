@@ -40,15 +40,19 @@ def text_grid(path: Path, encoding: str | None = None) -> Grid:
         full_rows = content.count(separator.encode()) // (width - 1) if width > 1 else line_count
         check_size(path.name, rows=min(line_count, full_rows) - HEAD_LINES, columns=width)
 
+    rows = None
     # Arrow is several times quicker, but takes a space before a quotation mark for part of the cell.
-    if separator == " " or (b'"' in content and re.search(re.escape(separator) + ' +"', text)):
+    if separator != " " and not (b'"' in content and re.search(re.escape(separator) + ' +"', text)):
+        rows = _split_with_arrow(content, separator, width, path.name)
+    if rows is None:
         file = io.TextIOWrapper(io.BytesIO(content), "utf-8")
         rows = Rows.pack(_split(file, separator, path.name), path.name)
-    else:
-        rows = _split_with_arrow(content, separator, width, path.name)
     lines = np.arange(1, line_count + 1) if len(rows.fields) == line_count else _first_lines(rows)
     if rows.columns[0][-1].as_py() != _END:
-        raise _unclosed(path.name, lines[-1])
+        raise FoldwiseError(
+            f"{path.name}, line {lines[-1]}: a quotation mark is opened and never closed. Remove it or close "
+            "it. If the file ends there, it is truncated: copy or export it again."
+        )
     rows = Rows([column[:-1] for column in rows.columns], rows.fields[:-1])
     return Grid(*lay_out(rows, lines[:-1]), separator, ends_abruptly, decoded.notes("The file"))
 
@@ -72,11 +76,17 @@ def _split(lines: Iterable[str], separator: str, file: str, first_line: int = 1)
             yield row
             line = first_line + reader.line_num
     except csv.Error as error:
-        raise _unclosed(file, line) from error
+        raise FoldwiseError(
+            f"{file}, line {line}: a cell runs on for over {csv.field_size_limit():,} characters. Look "
+            "there for a quotation mark that is never closed."
+        ) from error
 
 
-def _split_with_arrow(content: bytes, separator: str, width: int, file: str) -> Rows:
-    """Arrow reads the rows of the usual width, and hands back titles, footnotes and broken rows."""
+def _split_with_arrow(content: bytes, separator: str, width: int, file: str) -> Rows | None:
+    """Arrow reads the rows of the usual width, and hands back titles, footnotes and broken rows.
+
+    None if a row is longer than the blocks in which Arrow works.
+    """
     odd: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
@@ -84,24 +94,19 @@ def _split_with_arrow(content: bytes, separator: str, width: int, file: str) -> 
         return "skip"
 
     names = list(map(str, range(width)))
-    table = arrow_csv.read_csv(
-        pa.BufferReader(content),
-        # Rows are numbered only without threads.
-        arrow_csv.ReadOptions(
-            column_names=names, use_threads=False, block_size=min(len(content) + 1, 2**31 - 1)
-        ),
-        arrow_csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+    # Rows are numbered only without threads.
+    reading = arrow_csv.ReadOptions(
+        column_names=names, use_threads=False, block_size=max(2**20, 2**10 * width)
     )
-    columns = [
-        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
-    ]
-    rows = Rows(columns, np.full(table.num_rows, width))
+    parsing = arrow_csv.ParseOptions(
+        delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+    )
+    as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False)
+    try:
+        table = arrow_csv.read_csv(pa.BufferReader(content), reading, parsing, as_text)
+    except pa.ArrowInvalid:
+        return None
+    rows = Rows([column.combine_chunks() for column in table.columns], np.full(table.num_rows, width))
     if not odd:
         return rows
     others = (next(_split([text], separator, file, number)) for number, text in odd.items())
@@ -112,10 +117,3 @@ def _first_lines(rows: Rows) -> Counts:
     """The line on which each row starts, where cells hold line breaks."""
     heights = 1 + sum(np.asarray(compute.count_substring(column, "\n")) for column in rows.columns)
     return np.cumsum(heights) - heights + 1
-
-
-def _unclosed(file: str, line: int) -> FoldwiseError:
-    return FoldwiseError(
-        f"{file}, line {line}: a quotation mark is opened and never closed. Remove it or close it. If the "
-        "file ends there, it is truncated: copy or export it again."
-    )

@@ -10,7 +10,7 @@ from foldwise.errors import FoldwiseError
 from foldwise.inputs.tables.dates import DATE
 from foldwise.inputs.tables.grid import HEAD_LINES, Grid
 from foldwise.inputs.tables.names import name_key
-from foldwise.inputs.tables.values import MISSING, NO_NUMBER
+from foldwise.inputs.tables.values import MISSING, NO_NUMBER, Spelling, plain_numbers
 
 NUMBER = re.compile(r"[-+−]?[\d.,\s']*\d([eE][-+]?\d+)?")
 MOST_TITLE_LINES = 30
@@ -127,7 +127,9 @@ def _extra_headers(body: pd.DataFrame) -> list[int]:
                 fits[row] |= bool(_NUMBER_OR_DATE.fullmatch(cell)) if is_measured else cell in rest
                 # A level that occurs only once is far less strange than a word above numbers.
                 strangeness[row] += 3 if is_measured else 1
-    return body.index[: int(np.cumprod(~fits & (strangeness >= 3)).sum())].tolist()
+    # A row of dashes gives the units of columns that have none.
+    ruled = np.array([not "".join(row).strip("-–—") for row in head[:depth]], dtype=bool)
+    return body.index[: int(np.cumprod(ruled | (~fits & (strangeness >= 3))).sum())].tolist()
 
 
 def _summaries(body: pd.DataFrame) -> list[int]:
@@ -152,5 +154,5 @@ def _adds_up(body: pd.DataFrame) -> bool:
 
 
 def _sum(cells: pd.Series) -> float:
-    numbers = cells[cells.str.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")]
-    return float(numbers.astype("float64[pyarrow]").sum())
+    numbers = plain_numbers(cells, Spelling("."))
+    return float((pd.to_numeric(cells, errors="coerce") if numbers is None else numbers).sum())

@@ -18,6 +18,7 @@ from foldwise.inputs.tables.names import find_column, tidy_names
 from foldwise.inputs.tables.values import (
     LARGEST,
     Spelling,
+    are_plain_words,
     check_magnitude,
     decimal_mark,
     merge_spellings,
@@ -96,6 +97,8 @@ class Table:
             return numbers.mask(infinite) if (infinite := np.isinf(numbers.to_numpy())).any() else numbers
         if isinstance(cells.dtype, pd.CategoricalDtype):
             return self.text(name)
+        if are_plain_words(cells):
+            return cells
         if (numbers := plain_numbers(cells, self.spelling)) is not None:
             return numbers
         where = f"{self.name}, {self.row_word}"

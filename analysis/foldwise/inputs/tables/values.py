@@ -18,6 +18,7 @@ NUMBER = {
     ".": r"[-+]?((\d+|[1-9]\d{0,2}([, '’]\d{3})+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?",
     ",": r"[-+]?((\d+|[1-9]\d{0,2}([. '’]\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?",
 }
+_NO_PLAIN_WORD = re.compile(r"[^a-z0-9_\n]|^(?:[^a-z]|(?:|na|nan|nat|null|inf|infinity)$)", re.MULTILINE)
 # Above this share of numbers or dates, the other cells are slips and not categories.
 MOSTLY = 0.9
 FEW_LEVELS = 12
@@ -72,6 +73,20 @@ def check_magnitude(numbers: pd.Series, where: str) -> None:
         raise FoldwiseError(
             f"{where} {numbers.index[place]}, column '{numbers.name}': {problem}, or change its unit."
         )
+
+
+def are_plain_words(cells: pd.Series) -> bool:
+    """The usual categories and identifiers, such as "north" and "S01", which need none of the care below."""
+    if cells.dtype != "str" or _NO_PLAIN_WORD.search(str(cells.iloc[0]).lower()):
+        return False
+    distinct = compute.unique(pa.array(cells)).drop_null().to_pylist()
+    lowered = "\n".join(distinct).lower()
+    words = lowered.split("\n")
+    return (
+        lowered.isascii()
+        and len(set(words)) == len(words) == len(distinct)
+        and not _NO_PLAIN_WORD.search(lowered)
+    )
 
 
 def plain_text(cells: pd.Series) -> pd.Series:
