@@ -43,8 +43,8 @@ def recording_features(
             where the pattern may be None.
         recipe: How to cut, filter and measure.
         labels: The field or entity that is the label; or the label of each subject, keyed with or
-            without the "sub-" of BIDS. Subjects with none are left out. Labels come from exactly one of
-            this, `recipe.events` and `{label}`.
+            without the "sub-" of BIDS. Subjects with none are left out. Without it, labels come from either
+            `recipe.events` or `{label}`. With it, events only say where to cut.
         files: Relative paths to use, in this order, instead of searching the folder.
         n_jobs: Threads, each with one recording in memory. They cost nothing to start.
 
@@ -55,7 +55,7 @@ def recording_features(
     folder = Path(folder)
     with quiet_mne():
         selection = select(folder, pattern, files)
-        if sum([labels is not None, bool(recipe.events), bool(selection.levels("label"))]) != 1:
+        if (labels is not None or bool(recipe.events)) == bool(selection.levels("label")):
             raise FoldwiseError(
                 "Labels must come from exactly one place: the path, events, or a table of subjects."
             )
@@ -75,9 +75,10 @@ def recording_features(
         _check_events(measured, recipe)
     for one in measured:
         fields = {"subject": "", "recording": one.name, **found[one.name]}
-        one.windows = pd.DataFrame({**fields, **one.windows}, index=one.windows.index)
         if "label" in fields:
+            one.windows = one.windows.rename(columns={"label": "event"})
             one.cuts.labels_seen = {fields["label"]}
+        one.windows = pd.DataFrame({**fields, **one.windows}, index=one.windows.index)
     return pool(
         measured, recipe, [*selection.left_out, *(each for each in results if isinstance(each, LeftOut))]
     )

@@ -72,6 +72,6 @@ def band_weights(segment: float, recipe: Recipe) -> Floats:
         if not count or segment * max(high for _, high in recipe.bands.values()) < 2:
             raise FoldwiseError(
                 f"Segments of {segment:g} s resolve steps of {1 / segment:.3g} Hz, too coarse for the band "
-                f"'{name}'. Use longer windows, or other bands."
+                f"'{name}'. Use longer windows or other bands, or --waveform for a response to an event."
             )
     return inside / inside.sum(axis=0)
