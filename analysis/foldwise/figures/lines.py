@@ -47,7 +47,7 @@ def calculator(
 
     def state(x: float, estimate: float, lowest: float, highest: float, outside: bool) -> State:
         note = (
-            f"{y_label}: {number(estimate, spec)}, "
+            f"{y_label} at {number(x, spec)}: {number(estimate, spec)}, "
             f"with a 95% prediction interval of {number(lowest, spec)} to {number(highest, spec)}."
         )
         changes: Part = {
@@ -114,10 +114,7 @@ def calculator(
     }
     start = int(np.abs(table["x"] - np.median(line.x)).argmin())
     states = [state(*row) for row in table.itertuples(index=False)]
-    alt = (
-        f"Scatter plot with a fitted line and its prediction band. {x_label}: {states[start].option}. "
-        f"{states[start].note}"
-    )
+    alt = f"Scatter plot with a fitted line and its prediction band. {states[start].note}"
     ends = {"low": "95% prediction interval, from", "high": "95% prediction interval, to"}
     columns = {"x": x_label, "estimate": y_label} | ends | {"outside": "Outside the data"}
     observed = pd.DataFrame({x_label: line.x, y_label: line.y})

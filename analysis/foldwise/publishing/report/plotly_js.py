@@ -1,16 +1,20 @@
 """Which build of plotly.js a page loads. The site serves it; no page asks another host."""
 
 import re
-import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
-from foldwise.cache.files import Json
+from foldwise.cache.files import Json, write_if_changed
 from foldwise.publishing.report.specs import picture_of
 
 FOLDER = "site_libs/plotly"
 _PARTIAL, _FULL = "plotly-basic.min.js", "plotly.min.js"
 _PARTIAL_KINDS = {"scatter", "bar", "pie"}
+# Chrome then compiles the whole script on another thread as it arrives, and not piece by piece as it runs.
+_COMPILE_AT_ONCE = b"//# allFunctionsCalledOnLoad\n"
+_FIRST_FIGURE = re.compile(r'<div [^>]*data-spec="([^"]+)" data-plotly="([^"]+)"')
+# Letters of text: a screen or two.
+_NEAR_THE_TOP = 3000
 
 
 def has_partial(root: Path) -> bool:
@@ -44,10 +48,23 @@ def bundle_for(figures: Json, root: Path) -> str | None:
 
 
 def publish(bundle: str, root: Path, output: Path) -> None:
-    source, target = _source(bundle, root), output / FOLDER / bundle
-    if not target.is_file() or target.stat().st_size != source.stat().st_size:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
+    hint = _COMPILE_AT_ONCE if bundle == _PARTIAL else b""
+    write_if_changed(output / FOLDER / bundle, hint + _source(bundle, root).read_bytes())
+
+
+def with_head_start(page: str) -> str:
+    """If a figure lies near the top, the page asks for what draws it before any of its own scripts."""
+    figure = _FIRST_FIGURE.search(page)
+    if not figure:
+        return page
+    above = page[max(page.find("<main"), 0) : figure.start()]
+    if len(re.sub(r"<[^<>]*>", "", above)) > _NEAR_THE_TOP:
+        return page
+    # figures.js waits for this script for as long as it is in the page.
+    early = f'<script async src="{figure[2]}" id="fw-plotly" onload="this.remove()" onerror="this.remove()">'
+    return page.replace(
+        "<script", f'{early}</script>\n<link rel="preload" as="script" href="{figure[1]}">\n<script', 1
+    )
 
 
 def _source(bundle: str, root: Path) -> Path:

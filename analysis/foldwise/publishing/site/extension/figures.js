@@ -8,6 +8,11 @@
   let queue = Promise.resolve();
   window.foldwise = { define: (key, spec) => (specs[key] = spec) };
 
+  const early = document.getElementById("fw-plotly");
+  if (early) {
+    scripts[early.getAttribute("src")] = new Promise((done) => ["load", "error"].forEach((end) => early.addEventListener(end, done)));
+  }
+
   // A script that failed, or arrived without what it should define, is asked for again next time.
   async function load(src, isLoaded) {
     if (isLoaded()) return;
