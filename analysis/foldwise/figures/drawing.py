@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from foldwise.evaluation.intervals import Interval
-from foldwise.figures.exhibit import Control, Exhibit, assign
+from foldwise.figures.exhibit import Control, Exhibit, changed
 from foldwise.figures.theme import INK
 
 Part = dict[str, Any]
@@ -31,7 +31,7 @@ def exhibit(
     spec: Part = {"data": traces, "layout": base | layout}
     if control:
         for path, values in control.changes.items():
-            assign(spec, path, values[control.start])
+            spec = changed(spec, path, values[control.start])
     one_state = control is not None and len(control.options) < 2
     return Exhibit(go.Figure(spec), alt, data, None if one_state else control, narrow or {})
 

@@ -69,9 +69,10 @@ class Exhibit:
         self.figure.show()
 
 
-def assign(target: Any, path: str, value: Any) -> None:
-    """Set a value by its path into a figure, such as "data.0.x"."""
-    *steps, last = path.split(".")
-    for step in steps:
-        target = target[int(step)] if isinstance(target, list) else target.setdefault(step, {})
-    target[int(last) if isinstance(target, list) else last] = value
+def changed(figure: Any, path: str, value: Any) -> Any:
+    """The figure with a new value at a path such as "data.0.x". Only the parts along the path are copied."""
+    step, _, rest = path.partition(".")
+    if isinstance(figure, list):
+        index = int(step)
+        return [*figure[:index], changed(figure[index], rest, value) if rest else value, *figure[index + 1 :]]
+    return figure | {step: changed(figure.get(step, {}), rest, value) if rest else value}

@@ -129,7 +129,7 @@ def group_scores(
     }
     layout = {
         "height": 320,
-        "xaxis": axis(f"{group}, sorted", showgrid=False, **ticks),
+        "xaxis": axis(f"{group}, sorted", showgrid=False, range=[-0.7, len(data) - 0.3], **ticks),
         "yaxis": axis(metric, range=padded([chance, *data.to_numpy().ravel()])),
         "shapes": [level],
     }

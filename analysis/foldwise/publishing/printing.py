@@ -7,6 +7,7 @@ import io
 import json
 import textwrap
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
 from typing import Literal
@@ -40,7 +41,9 @@ def pictures_for_print(figures: Mapping[str, Json], kind: Kind, cache: Path) -> 
     files = {key: cache / digest(*drawn_by, json.dumps(each)) for key, each in panels.items()}
     entries = {key: read_cached(file) for key, file in files.items()}
     if missing := {key: panels[key] for key, entry in entries.items() if not entry}:
-        for key, parts in asyncio.run(_draw(missing, kind)).items():
+        with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread already runs an event loop
+            drawn = thread.submit(asyncio.run, _draw(missing, kind)).result()
+        for key, parts in drawn.items():
             heights = [panel["layout"]["height"] for panel in panels[key]]
             picture = _stacked_png(parts) if kind == "png" else _stacked_svg(parts, heights)
             entries[key] = {"picture": base64.b64encode(picture).decode()}

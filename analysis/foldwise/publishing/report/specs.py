@@ -1,13 +1,12 @@
 """Reads a figure's stored spec, for the page and for print alike. This imports no plotting library."""
 
-import copy
 import html
 import re
 from typing import Any
 
 from foldwise.cache.files import Json
 from foldwise.figures import theme
-from foldwise.figures.exhibit import assign
+from foldwise.figures.exhibit import changed
 
 _HEIGHT = 380
 
@@ -57,7 +56,7 @@ def styled_layout(spec: Json) -> Json:
 
 def state_of(spec: Json, index: int) -> Json:
     """The traces and layout for one option of the control."""
-    state = copy.deepcopy({"data": spec["data"], "layout": spec["layout"]})
+    state = {"data": spec["data"], "layout": spec["layout"]}
     for path, values in spec["control"]["changes"].items():
-        assign(state, path, values[index])
+        state = changed(state, path, values[index])
     return state
