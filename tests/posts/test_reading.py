@@ -10,7 +10,8 @@ pytestmark = pytest.mark.xdist_group("blog")
 
 POSTS = ["posts/cross-validation/", "posts/eeg-leakage/"]
 AXE = PROJECT / "node_modules/axe-core/axe.min.js"
-LOOKS = [(1280, "light"), (1280, "dark"), (375, "light"), (375, "dark")]
+# Contrast follows the theme and layout the width, so each needs to appear only once.
+LOOKS = [(1280, "light"), (375, "dark")]
 PICTURE = "figure => figure.querySelector('.main-svg').innerHTML"
 CLIPPED_LABELS = """figure => {
   const frame = figure.querySelector('.main-svg').getBoundingClientRect();
@@ -57,8 +58,7 @@ def test_every_figure_draws_and_every_control_changes_it(blog, visitor, post, wi
     assert visitor.faults == []
 
 
-# Contrast follows the theme and layout the width, so each needs to appear only once.
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (375, "dark")])
+@pytest.mark.parametrize(("width", "scheme"), LOOKS)
 def test_no_page_has_a_serious_accessibility_finding(blog, visitor, width, scheme):
     if not AXE.exists():
         pytest.skip("needs axe-core: run `npm ci`")
