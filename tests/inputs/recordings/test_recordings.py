@@ -65,7 +65,7 @@ def test_bids_sidecars_give_events_and_bad_channels(tmp_path):
 def test_labels_come_from_a_mapping_and_subjects_without_one_are_listed(tmp_path):
     for subject in "1234":
         write(tmp_path / f"sub-{subject}.edf")
-    labels = {"sub-1": "patient", "2": "control", "sub-3": float("nan")}
+    labels = {"sub-1": "patient", "002": "control", "sub-3": float("nan")}
     features = recording_features(tmp_path, "sub-{subject}.edf", Recipe(window=12), labels=labels)
     assert features.windows["label"].tolist() == ["patient", "control"]
     assert features.left_out_summary() == ["2 files: the subject has no label"]

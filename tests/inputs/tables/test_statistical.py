@@ -77,3 +77,13 @@ def test_a_truncated_file_is_refused(tmp_path, suffix, share):
     path.write_bytes(content[: int(share * len(content)) | 1])
     with pytest.raises(FoldwiseError, match=rf"data\.{suffix} cannot be read.*truncated"):
         read_table(path)
+
+
+@pytest.mark.parametrize(
+    ("labels", "largest"),
+    [({1: "never", 9: "always"}, 9), ({1: "never", 5: "always", 9: "refused"}, 4), ({9: "refused"}, 4)],
+)
+def test_the_top_of_a_scale_is_no_missing_code(tmp_path, labels, largest):
+    frame = pd.DataFrame({"often": [1.0, 2, 3, 4, 9]})
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels={"often": labels})
+    assert read_table(tmp_path / "a.sav").values("often").max() == largest

@@ -36,7 +36,7 @@ def _checked_units(path: Path) -> list[str]:
     is_bdf = path.suffix.lower() == ".bdf"
     with path.open("rb") as file:
         header = file.read(256)
-        if header.startswith(b"\xffBIOSEMI") != is_bdf or not (is_bdf or re.match(rb"[0 \0]{8}", header)):
+        if not (b"BIOSEMI" in header[:10] if is_bdf else re.match(rb"[\d. \0]{8}", header)):
             raise truncated(path) if len(header) < 8 else not_of_format(path, "a BDF" if is_bdf else "an EDF")
         if len(header) < 256:
             raise truncated(path)

@@ -84,6 +84,8 @@ def _events_at_zero(epochs: Any, trials: int) -> list[str] | None:
         return None
     events = []
     for types, latencies in zip(epochs["eventtype"], epochs["eventlatency"], strict=True):
+        if not np.size(latencies):
+            return None
         nearest = np.abs(np.ravel(latencies).astype(float)).argmin()
         events.append(str(np.ravel(np.array(types, dtype=object))[nearest]).removesuffix(".0"))
     return events if len(events) == trials else None

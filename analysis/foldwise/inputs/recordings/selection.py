@@ -110,4 +110,6 @@ def labelled(selection: Selection, labels: Mapping[str, Any] | str) -> Selection
 
 
 def subject_key(name: object) -> str:
-    return str(name).removeprefix("sub-")
+    """The same for 'sub-01', '01' and the 1 that a spreadsheet makes of it."""
+    key = str(name).removeprefix("sub-")
+    return str(int(key)) if key.isdecimal() else key

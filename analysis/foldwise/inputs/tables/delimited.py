@@ -42,7 +42,9 @@ def text_grid(path: Path, encoding: str | None = None) -> Grid:
 
     rows = None
     # Arrow is several times quicker, but takes a space before a quotation mark for part of the cell.
-    if separator != " " and not (b'"' in content and re.search(re.escape(separator) + ' +"', text)):
+    if separator != " " and not (
+        b'"' in content and b' "' in content and re.search(re.escape(separator) + ' +"', text)
+    ):
         rows = _split_with_arrow(content, separator, width, path.name)
     if rows is None:
         file = io.TextIOWrapper(io.BytesIO(content), "utf-8")

@@ -81,6 +81,18 @@ def check_sheet(path: Path, sheet: str) -> None:
                     _check_binary_sheet(archive, name, _Extent(f"A sheet of {path.name}"))
 
 
+def check_loaded_sheet(path: Path, sheet: str, end: tuple[int, int] | None) -> None:
+    """The old format is unpacked as it is opened, but is at least spared being made into text."""
+    if end and not is_zipfile(path):
+        _check_stated(_Extent(f"The sheet '{sheet}' of {path.name}"), *end, path.stat().st_size)
+
+
+def _check_stated(extent: _Extent, last_row: int, last_column: int, size: int) -> None:
+    extent.add(last_row + 1, last_column + 1)
+    extent.used = size // 6  # No binary cell takes fewer bytes.
+    extent.check()
+
+
 def _sheet_part(archive: ZipFile, parts: dict[str, str], sheet: str) -> str:
     def listed(part: str, tag: str) -> list[dict[str, str]]:
         root = ElementTree.fromstring(archive.read(parts[part]))
@@ -129,9 +141,7 @@ def _check_binary_sheet(archive: ZipFile, part: str, extent: _Extent) -> None:
         _, found, rest = file.read(1024).partition(b"\x94\x01\x10")
     if found and len(rest) >= 16:
         _, row, _, column = struct.unpack_from("<4I", rest)
-        extent.add(row + 1, column + 1)
-        extent.used = archive.getinfo(part).file_size // 10
-        extent.check()
+        _check_stated(extent, row, column, archive.getinfo(part).file_size)
 
 
 def _check_open_document(archive: ZipFile, file: str) -> None:

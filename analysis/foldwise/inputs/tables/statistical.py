@@ -94,9 +94,12 @@ def _missing_codes(column: pd.Series, named: Mapping[Any, str]) -> list[Any]:
     if len(measured) < 3:
         return []
     low, high = min(measured), max(measured)
+    # A short scale that is labelled at its bottom is labelled at its top too, whether or not anyone chose it.
+    is_anchored = any(0 <= code < low for code in named)
+    top = min((code for code in named if high < code <= 10), default=None) if is_anchored else None
     return sorted(
         code
-        for code in present - measured
+        for code in present - measured - {top}
         if code < 0 <= low or (code > high + 1 and _NINES.fullmatch(f"{code:.0f}"))
     )
 

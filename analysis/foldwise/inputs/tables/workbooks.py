@@ -11,7 +11,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from foldwise.errors import FoldwiseError, did_you_mean
-from foldwise.inputs.tables.extents import check_sheet, check_workbook
+from foldwise.inputs.tables.extents import check_loaded_sheet, check_sheet, check_workbook
 from foldwise.inputs.tables.grid import HEAD_LINES, Grid, Rows, lay_out
 from foldwise.inputs.tables.names import name_key
 
@@ -27,7 +27,9 @@ def workbook_grid(path: Path, sheet: str | None, column: str | None) -> Grid:
             @cache
             def load(name: str) -> CalamineSheet:
                 check_sheet(path, name)
-                return book.get_sheet_by_name(name, load_merged_cells=has_merges)
+                loaded = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+                check_loaded_sheet(path, name, loaded.end)
+                return loaded
 
             chosen = load(_choose_sheet(book.sheet_names, load, path.name, sheet, column))
             rows = chosen.to_python(skip_empty_area=False)
