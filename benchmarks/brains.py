@@ -15,8 +15,8 @@ from sklearn.model_selection import RepeatedKFold, cross_validate, train_test_sp
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
 
-import foldwise
 from benchmarks.case import ROOT, Case, Peer
+from foldwise import compare_models, split_lottery
 
 SIZE = ["head_size_cm3"]
 CV = RepeatedKFold(n_splits=10, n_repeats=5, random_state=0)
@@ -56,7 +56,7 @@ def lottery_loop(model: Any, X: Any, y: Any, n_splits: int, n_jobs: int) -> list
 
 
 def our_errors(models: dict[str, Any], X: Any, y: Any, cv: Any) -> list[Any]:
-    return list(foldwise.compare_models(models, X, y, cv=cv).scores.values())
+    return list(compare_models(models, X, y, cv=cv).scores.values())
 
 
 def usual_errors(models: dict[str, Any], X: Any, y: Any, cv: Any, n_jobs: int) -> list[Any]:
@@ -79,7 +79,7 @@ CASES = [
         "lottery",
         "`split_lottery`, 1,000 splits of a data frame",
         load,
-        lambda data: foldwise.split_lottery(LinearRegression(), data[0][SIZE], data[1]).scores,
+        lambda data: split_lottery(LinearRegression(), data[0][SIZE], data[1]).scores,
         (
             Peer(
                 "`train_test_split`, fit and score",
@@ -91,14 +91,12 @@ CASES = [
     ),
     Case(
         "compare-linear",
-        "`compare_models`, four linear pipelines on 50 splits",
+        "`compare_models`, four linear pipelines with categories, on 50 splits",
         load,
         lambda data: our_errors(LINEAR, data[0], data[1], CV),
         (
-            Peer(
-                "`cross_validate`", lambda data, n_jobs: usual_errors(LINEAR, data[0], data[1], CV, n_jobs), 2
-            ),
-            Peer("skore", _skore_errors, 4),
+            Peer("`cross_validate`", lambda data, n_jobs: usual_errors(LINEAR, data[0], data[1], CV, n_jobs)),
+            Peer("skore", _skore_errors, 2),
         ),
     ),
     Case(

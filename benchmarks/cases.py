@@ -1,9 +1,17 @@
 """Every benchmark, by the table of docs/performance.md that shows it."""
 
-from benchmarks import brains, commands, eeg, first_figure, site, tables, untuned, write_ups
+from benchmarks import brains, commands, eeg, first_figure, library, site, tables, untuned, write_ups
 
 TABLES = {
-    "paths": [*brains.CASES, *eeg.CASES, write_ups.CASE, *site.CASES, first_figure.CASE, commands.HELP],
+    "paths": [
+        *brains.CASES,
+        *library.CASES,
+        *eeg.CASES,
+        write_ups.CASE,
+        *site.CASES,
+        first_figure.CASE,
+        commands.HELP,
+    ],
     "untuned": [*untuned.CASES, *eeg.UNTUNED, *tables.CASES],
     "commands": [*commands.AUDITS, *commands.AUTHORING, *site.COMMANDS],
 }

@@ -15,9 +15,9 @@ from sklearn.model_selection import GroupKFold, KFold, cross_val_predict, permut
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-import foldwise
 from benchmarks.brains import lottery_loop, our_errors, usual_errors
 from benchmarks.case import Case, Peer
+from foldwise import group_gap, permutation_test, split_lottery
 
 CV = KFold(5, shuffle=True, random_state=0)
 
@@ -59,6 +59,11 @@ def problem(shape: Shape, _folder: Path | None = None) -> Problem:
     return Problem(make_pipeline(head, Ridge()), X, y, np.arange(shape.rows) % shape.groups)
 
 
+def _our_gap(p: Problem) -> float:
+    gap = group_gap(p.model, p.X, p.y, p.groups, n_repeats=2)
+    return gap.gap + gap.featureless
+
+
 def _usual_gap(p: Problem, n_jobs: int) -> float:
     def pooled(folds: Any, groups: Any) -> float:
         cvs = (folds(5, shuffle=True, random_state=seed) for seed in range(2))
@@ -68,11 +73,11 @@ def _usual_gap(p: Problem, n_jobs: int) -> float:
     return pooled(KFold, None) - pooled(GroupKFold, p.groups)
 
 
-def _our_null(count: int, p: Problem) -> float:
-    return foldwise.permutation_test(p.model, p.X, p.y, cv=CV, n_permutations=count, metric="mae").score
+def our_null(count: int, p: Problem) -> float:
+    return permutation_test(p.model, p.X, p.y, cv=CV, n_permutations=count, metric="mae").score
 
 
-def _usual_null(count: int, p: Problem, n_jobs: int) -> float:
+def usual_null(count: int, p: Problem, n_jobs: int) -> float:
     scoring = "neg_mean_absolute_error"
     return -permutation_test_score(
         p.model, p.X, p.y, cv=CV, n_permutations=count, scoring=scoring, n_jobs=n_jobs
@@ -86,7 +91,7 @@ def _ladder(p: Problem) -> dict[str, Any]:
 _FUNCTIONS: dict[str, tuple[str, Callable[[Any], Any], Peer]] = {
     "lottery": (
         "20 splits",
-        lambda p: foldwise.split_lottery(p.model, p.X, p.y, 20).scores,
+        lambda p: split_lottery(p.model, p.X, p.y, 20).scores,
         Peer("a loop", lambda p, n_jobs: lottery_loop(p.model, p.X, p.y, 20, n_jobs)),
     ),
     "compare": (
@@ -96,13 +101,13 @@ _FUNCTIONS: dict[str, tuple[str, Callable[[Any], Any], Peer]] = {
     ),
     "gap": (
         "2 partitions",
-        lambda p: foldwise.group_gap(p.model, p.X, p.y, p.groups, n_repeats=2).gap,
+        _our_gap,
         Peer("`cross_val_predict`", _usual_gap),
     ),
     "permutation": (
         "9 permutations",
-        partial(_our_null, 9),
-        Peer("`permutation_test_score`", partial(_usual_null, 9)),
+        partial(our_null, 9),
+        Peer("`permutation_test_score`", partial(usual_null, 9)),
     ),
 }
 CASES = [
@@ -114,8 +119,8 @@ CASES = [
         "permutation-4999",
         f"{SHAPES['tiny'].title}; 4,999 permutations",
         partial(problem, SHAPES["tiny"]),
-        partial(_our_null, 4999),
-        (Peer("`permutation_test_score`", partial(_usual_null, 4999), n_jobs=(-1,)),),
+        partial(our_null, 4999),
+        (Peer("`permutation_test_score`", partial(usual_null, 4999), n_jobs=(-1,)),),
         rounds=1,
     )
 ]

@@ -1,5 +1,7 @@
 """Ways in which model evaluation is known to go wrong, and the right result for each."""
 
+import os
+import threading
 from typing import ClassVar
 
 import numpy as np
@@ -15,9 +17,10 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, StratifiedK
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from foldwise import FoldwiseError, compare_models, cross_predict, group_gap, permutation_test, split_lottery
+from foldwise.evaluation import workers
 from foldwise.evaluation.dataset import dataset_for
 from foldwise.evaluation.folds import Folds, stretch_folds
 from foldwise.evaluation.relabelling import Relabelling
@@ -171,10 +174,31 @@ def test_a_step_that_uses_labels_is_refitted_for_every_fold_and_permutation():
     assert test.null_scores[6] == cross_predict(model, X, permuted, Folds(stratify=False)).pooled()
 
 
-def test_results_do_not_depend_on_the_number_of_workers():
-    forest, X, y = RandomForestRegressor(30), noise(60, 3), noise(60)
-    alone, shared = (split_lottery(forest, X, y, n_splits=120, n_jobs=n_jobs).scores for n_jobs in (1, 2))
-    assert alone.tolist() == shared.tolist()
+def test_results_do_not_depend_on_the_number_of_workers(monkeypatch, tmp_path):
+    def leave_a_mark(X):
+        (tmp_path / str(os.getpid())).touch()
+        return X
+
+    model, X, y = (
+        make_pipeline(FunctionTransformer(leave_a_mark), RandomForestRegressor(3)),
+        noise(60, 3),
+        noise(60),
+    )
+    alone = split_lottery(model, X, y, n_splits=40, n_jobs=1).scores
+    assert len(list(tmp_path.iterdir())) == 1
+    monkeypatch.setattr(workers, "_START_SECONDS", 0)
+    monkeypatch.setattr(workers, "_DISPATCH_SECONDS", 0)
+    assert split_lottery(model, X, y, n_splits=40, n_jobs=2).scores.tolist() == alone.tolist()
+    assert len(list(tmp_path.iterdir())) > 1
+
+
+def test_results_do_not_depend_on_the_number_of_threads(monkeypatch):
+    threads, fit = set(), Ridge.fit
+    monkeypatch.setattr(Ridge, "fit", lambda *given: threads.add(threading.get_ident()) or fit(*given))
+    model, X, y = make_pipeline(StandardScaler(), Ridge()), noise(4000, 50), noise(4000, seed=1)
+    shared = split_lottery(model, X, y, n_splits=8, n_jobs=2).scores
+    assert len(threads) == 2
+    assert split_lottery(model, X, y, n_splits=8, n_jobs=1).scores.tolist() == shared.tolist()
 
 
 def test_the_corrected_error_does_not_melt_away_with_repeats():

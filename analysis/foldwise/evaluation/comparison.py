@@ -10,7 +10,8 @@ import pandas as pd
 from foldwise.errors import FoldwiseError, did_you_mean
 from foldwise.evaluation.dataset import Array, dataset_for
 from foldwise.evaluation.folds import Folds, splits_of
-from foldwise.evaluation.intervals import Interval, corrected_error, naive_error, t_interval
+from foldwise.evaluation.intervals import Interval, corrected_error, judged, naive_error, t_interval
+from foldwise.evaluation.jackknife import in_words, units_of
 from foldwise.evaluation.metrics import Metric, metric_for
 from foldwise.evaluation.predictions import Predictions, predict_splits
 
@@ -68,7 +69,15 @@ class Comparison:
         return self._corrected_interval(self._scores_of(name) - self._scores_of(against or self.best))
 
     def _corrected_interval(self, scores: Array) -> Interval:
-        return t_interval(float(scores.mean()), corrected_error(scores, self._test_to_train), len(scores) - 1)
+        error, first = corrected_error(scores, self._test_to_train), self._any
+        interval = t_interval(float(scores.mean()), error, len(scores) - 1)
+        if not error:
+            return interval  # such as a model's difference from itself
+        return judged(interval, self._span, in_words(units_of(first.data, first.rows)))
+
+    @cached_property
+    def _span(self) -> float:
+        return self.metric.scale(self._any.tested).span(self._any.chance(self.metric))
 
     @property
     def n_repeats(self) -> int:

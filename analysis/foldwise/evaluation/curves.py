@@ -16,8 +16,11 @@ from foldwise.evaluation.intervals import Interval, no_interval, t_interval
 from foldwise.evaluation.jackknife import in_words, periods_of, spread_of, units_of
 from foldwise.evaluation.metrics import METRICS
 from foldwise.evaluation.predictions import Predictions
+from foldwise.evaluation.uncertainty import widening_of_a_setting
 
 _FEWEST_IN_A_BIN = 10
+# In simulations with fewer, the slope's interval too often lay below the truth.
+_FEWEST_GROUPS_FOR_A_SLOPE = 20
 _NEVER_CERTAIN = 1e-15
 
 
@@ -94,7 +97,14 @@ def calibration(predictions: Predictions, event: Any = None) -> Calibration:
         cause = "separate the classes perfectly" if np.ptp(odds) else "do not vary"
         return Calibration(no_interval(np.nan, f"there is no slope, as the probabilities {cause}"), intercept)
     design = np.column_stack([ones, odds - odds.mean()])
-    return Calibration(_last_coefficient(predictions, design, happened, 0 * ones), intercept)
+    slope = _last_coefficient(predictions, design, happened, 0 * ones)
+    groups = predictions.data.groups
+    if (
+        groups is not None
+        and (count := len(np.unique(groups[predictions.rows]))) < _FEWEST_GROUPS_FOR_A_SLOPE
+    ):
+        slope = no_interval(slope.estimate, f"{count} groups are too few to give a slope an interval")
+    return Calibration(slope, intercept)
 
 
 def _last_coefficient(predictions: Predictions, design: Array, happened: Array, offset: Array) -> Interval:
@@ -111,7 +121,7 @@ def _last_coefficient(predictions: Predictions, design: Array, happened: Array, 
         if (np.linalg.det(others) <= 0).any():
             return no_interval(float(coefficients[-1]), f"{in_words(ways)} are too few to give an interval")
         left_out.append(np.linalg.solve(others, pull[:, :, None])[:, -1, 0])
-    return t_interval(float(coefficients[-1]), *spread_of(left_out, predictions.widening))
+    return t_interval(float(coefficients[-1]), *spread_of(left_out, widening_of_a_setting(predictions)))
 
 
 def _logistic(design: Array, happened: Array, offset: Array) -> Array:

@@ -21,6 +21,7 @@ from foldwise.evaluation.inner import GroupedFit
 from foldwise.evaluation.metric import DECISIONS, PROBABILITIES
 
 Predict = Callable[[Array | None], Answers]
+_CELLS_FOR_THREADS = 200_000
 
 
 class UngroupedSplitWarning(UserWarning):
@@ -43,6 +44,8 @@ class Engine:
     """Whether `rest` is one of scikit-learn's estimators, with no inner step that could produce NaN."""
     is_pairwise: bool
     """Whether X holds a kernel or distances, with a column for each row."""
+    suits_threads: bool
+    """Whether its fits spend their time in NumPy, which lets other threads run meanwhile."""
 
     @classmethod
     def of(
@@ -63,7 +66,9 @@ class Engine:
         data = replace(data, X=estimators.as_it_will_be_read(parts, data.X), series=series)
         grouped_fit = None if data.groups is None else GroupedFit.of(rest, data, name)
         single = estimators.is_stock(rest) and parts[-1] is rest
-        return cls(name, head, rest, data, wanted, grouped_fit, single, pairwise)
+        is_large = isinstance(data.X, np.ndarray) and data.X.size >= _CELLS_FOR_THREADS
+        threads = is_large and all(estimators.is_one_of(part, estimators.READ_ARRAYS) for part in parts)
+        return cls(name, head, rest, data, wanted, grouped_fit, single, pairwise, threads)
 
     def predict(self, split: Split, check: bool) -> Answers:
         return self.predictor(split, check)(None)
@@ -139,10 +144,10 @@ def fitting(name: str, check: bool = True, finite: bool = False) -> Iterator[Non
 
 
 def execute(
-    job: workers.Job[workers.Result], count: int, n_jobs: int | None, label: str
+    job: workers.Job[workers.Result], count: int, n_jobs: int | None, label: str, threads: bool = False
 ) -> list[workers.Result]:
     """Run a job's items, or recall their results."""
-    return memory.recall((job, count), lambda: workers.run(job, count, n_jobs, label))
+    return memory.recall((job, count), lambda: workers.run(job, count, n_jobs, label, threads))
 
 
 def warn_of(notes: Iterable[str]) -> None:

@@ -60,8 +60,12 @@ class Gap:
         spread, ways = self._spread(self.hard.data, widened)
         if np.isnan(spread.error):
             return no_interval(self.gap, undefined_resample(self.metric, ways))
-        span = self.metric.scale(self.hard.tested).perfect - self.hard.chance(self.metric)
-        return judged(t_interval(self.gap, *spread), 0, span, in_words(ways))
+        scale, (gap, low, high, error) = self.metric.scale(self.hard.tested), t_interval(self.gap, *spread)
+        if not scale.is_share:
+            # A study that misses the rare large errors understates both the gap and its standard error.
+            high += high - gap
+        span = scale.span(self.hard.chance(self.metric))
+        return judged(Interval(gap, low, high, error), span, in_words(ways))
 
     @property
     def p_value(self) -> float:

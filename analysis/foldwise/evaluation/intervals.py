@@ -41,10 +41,13 @@ def no_interval(estimate: float, reason: str) -> Interval:
     return Interval(estimate, np.nan, np.nan, np.nan).doubted(reason)
 
 
-def judged(interval: Interval, nothing: float, span: float, units: str) -> Interval:
-    """Doubt an interval that holds `nothing`, and is wider than the `span` from chance to a perfect score."""
-    if interval.low <= nothing <= interval.high and interval.high - interval.low > abs(span) > 0:
+def judged(interval: Interval, span: float, units: str) -> Interval:
+    """Doubt an interval that is wider than the `span` from chance to a perfect score, or has no width."""
+    width = interval.high - interval.low
+    if width > span:
         return interval.doubted(f"{units} are too few to tell how far off this may be")
+    if width <= 1e-12 * span:
+        return interval.doubted("there is no interval, as every resample gives this same value")
     return interval
 
 

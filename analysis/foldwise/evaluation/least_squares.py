@@ -26,27 +26,27 @@ def fits_columns_apart(engine: Engine) -> bool:
     )
 
 
-def predict_together(engine: Engine, split: Split, labellings: Array) -> list[Answers]:
-    """The answers under each row of `labellings`."""
+def predict_together(engine: Engine, split: Split, truths: Array) -> list[Answers]:
+    """The answers under each column of `truths`, which has a label for every row of the data."""
     X_train, X_test = engine.features(split, check=True)
-    labels, n_classes = engine.data.truth[labellings[:, split[0]]], engine.data.n_classes
+    labels, n_classes = truths.take(split[0], axis=0), engine.data.n_classes
     model: Any = deepcopy(engine.rest)
     if not n_classes:
         if is_one_of(model, {"RidgeCV"}):
             model.alpha_per_target = True
         with fitting(engine.name):
-            predicted = model.fit(X_train, labels.T).predict(X_test)
-        return [Answers(each) for each in np.asarray(predicted, float).reshape(-1, len(labels)).T]
+            predicted = model.fit(X_train, labels).predict(X_test)
+        return list(map(Answers, np.ascontiguousarray(predicted.reshape(len(split[1]), -1).T, float)))
 
     from sklearn.linear_model import Ridge
 
     # A ridge classifier is a ridge regression on a column of +1 and -1 for each class.
     settings = {key: value for key, value in model.get_params().items() if key != "class_weight"}
-    member = labels.T[:, :, None] == np.arange(n_classes)
+    member = labels[:, :, None] == np.arange(n_classes)
     targets = np.where(member[:, :, 1:] if n_classes == 2 else member, 1.0, -1.0)
     with fitting(engine.name):
         values = Ridge(**settings).fit(X_train, targets.reshape(len(targets), -1)).predict(X_test)
-    values = values.reshape(len(split[1]), len(labels), -1)
+    values = values.reshape(len(split[1]), labels.shape[1], -1)
     if n_classes == 2:
         values = np.concatenate([-values, values], axis=2)
     values = np.where(member.any(axis=0), values, np.finfo(np.float32).min)

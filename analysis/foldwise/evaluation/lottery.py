@@ -129,7 +129,7 @@ def split_lottery(
         )
     draws = _Draws(n_units, n_test, strata, data.groups)
     job = _ScoreDraws(Engine.of(model, data, None, scorer.needs), draws, scorer)
-    results = execute(job, n_splits, n_jobs, "Drawing splits")
+    results = execute(job, n_splits, n_jobs, "Drawing splits", job.engine.suits_threads)
     warn_of(note for _, notes in results for note in notes)
     remedy = "Pass stratify=True, or a larger test_size." if data.n_classes else "Use a larger test_size."
     scores = np.array([score for score, _ in results])

@@ -18,6 +18,10 @@ class Scale(NamedTuple):
     is_share: bool
     """Whether scores lie between 0 and 1. Otherwise their distance from `perfect` is an error of any size."""
 
+    def span(self, chance: float) -> float:
+        """From chance to perfect. Of a share it counts as at least a half, however easy guessing is."""
+        return max(abs(self.perfect - chance), 0.5 * self.is_share)
+
 
 @dataclass(frozen=True)
 class Metric(ABC):
@@ -83,6 +87,11 @@ class Metric(ABC):
                 f"where {self.obstacle}. {remedy}"
             )
         return scores
+
+    @property
+    def follows_threshold(self) -> bool:
+        """Whether it rises or falls with how often a model calls an event, however well the model ranks."""
+        return False
 
     @property
     def obstacle(self) -> str:

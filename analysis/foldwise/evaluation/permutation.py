@@ -101,24 +101,24 @@ class _ScoreLabellings:
     def _score(self, numbers: range) -> _Scored:
         data, random = self.engine.data, np.random.RandomState()
         usable = np.concatenate([test[self.kept[test]] for _, test in self.splits])
-        labellings = np.array([self._labelling(number, usable, random) for number in numbers])
+        labellings = [self._labelling(number, usable, random) for number in numbers]
+        truths = [data.truth[labelling] for labelling in labellings]
         splits = self.recut.under(labellings[0]) if self.recut else self.splits
         splits = [(train[self.kept[train]], test[self.kept[test]]) for train, test in splits]
         splits = [(train, test) for train, test in splits if len(train) and len(test)]
-        by_split = [self._predict(split, labellings, check=0 in numbers) for split in splits]
+        if self.together > 1:
+            columns = np.ascontiguousarray(np.transpose(truths))
+            by_split = [predict_together(self.engine, split, columns) for split in splits]
+        else:
+            by_split = [list(map(self.engine.predictor(split, 0 in numbers), labellings)) for split in splits]
         tests = [test for _, test in splits]
         rows, scores, notes = np.concatenate(tests), [], set[str]()
-        for labelling, each in zip(labellings, zip(*by_split, strict=True), strict=True):
-            truth, answers = data.truth[labelling], Answers.joined(each)
+        for truth, each in zip(truths, zip(*by_split, strict=True), strict=True):
+            answers = Answers.joined(each)
             split = splits_to_rank(replace(data, truth=truth), tests) if self.metric.needs else None
             scores.append(self.metric.score(Tested(truth[rows], answers, data.classes, split)))
             notes.update(answers.notes)
         return scores, tuple(sorted(notes))
-
-    def _predict(self, split: Split, labellings: Array, check: bool) -> list[Answers]:
-        if self.together > 1:
-            return predict_together(self.engine, split, labellings)
-        return list(map(self.engine.predictor(split, check), labellings))
 
     def _labelling(self, number: int, tested: Array, random: np.random.RandomState) -> Array:
         data = self.engine.data
@@ -178,8 +178,8 @@ def permutation_test(
     if data.groups is None and data.times is None:
         data, same = data if copies is None else data.with_units(same), None
     if isinstance(cv, Integral) and data.times is None:
-        # Folds that ignore the labels serve every permutation; a few labelled groups need stratifying.
-        cv = Folds(int(cv), seed=seed, stratify=relabelling.labels_belong_to_groups)
+        # Folds that ignore the labels serve every permutation; groups that differ in them need stratifying.
+        cv = Folds(int(cv), seed=seed, stratify=relabelling.name == "groups")
     cutting = _Cutting(cv, data, same)
     splits = cutting.under(None)
     may_follow = cv.stratify and data.n_classes if isinstance(cv, Folds) else hasattr(cv, "split")
@@ -193,7 +193,9 @@ def permutation_test(
     together = _fit_in_memory(data, splits) if fits_columns_apart(engine) and not follows_labels else 1
     count, recut = n_permutations + 1, cutting if follows_labels else None
     job = _ScoreLabellings(engine, scorer, relabelling, seed, count, together, kept, splits, recut)
-    results = execute(job, ceil(count / together), n_jobs, f"Permuting {relabelling.name}")
+    results = execute(
+        job, ceil(count / together), n_jobs, f"Permuting {relabelling.name}", engine.suits_threads
+    )
     warn_of(note for _, notes in results for note in notes)
     scores = np.concatenate([scores for scores, _ in results])
     scorer.defined(scores, "permutations", "Use splits that test every row, or another metric.")

@@ -292,7 +292,9 @@ def predict_splits(
             "groups whole, such as GroupKFold; or leave out groups= to split rows at random."
         )
     engine = Engine.of(model, data, name)
-    answers = execute(_PredictSplits(engine, splits), len(splits), n_jobs, f"Fitting {engine.name}")
+    answers = execute(
+        _PredictSplits(engine, splits), len(splits), n_jobs, f"Fitting {engine.name}", engine.suits_threads
+    )
     warn_of(note for each in answers for note in each.notes)
     return Predictions(with_implied_times(data, splits), splits, answers, metric_for(data))
 

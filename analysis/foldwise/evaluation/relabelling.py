@@ -68,7 +68,6 @@ class Relabelling:
     name: Unit
     description: str
     levels: tuple[_Level, ...]
-    labels_belong_to_groups: bool = False
     labelled_blocks: Array | None = None
     """Each row's block, if each block has one label and a group's blocks differ in it."""
 
@@ -104,7 +103,7 @@ class Relabelling:
         if trades:
             words = "whole groups" if within < 1e-12 else f"whole groups, and {words}"
         labelled = blocks if one_label_each and not belong else None
-        return cls("groups" if trades else inner, words, tuple(levels), belong, labelled)
+        return cls("groups" if trades else inner, words, tuple(levels), labelled)
 
     @classmethod
     def _of_ungrouped(cls, data: Dataset) -> Self:

@@ -162,6 +162,10 @@ class HitRate(Summed):
         return self._base(tested)[0] == int(self.side == "in")
 
     @property
+    def follows_threshold(self) -> bool:
+        return self.among == "true" and self.side != "each"
+
+    @property
     def obstacle(self) -> str:
         return "a class is absent" if self.among == "true" else "a class is never predicted"
 

@@ -23,36 +23,54 @@ def undefined_resample(metric: Metric, ways: list[Units]) -> str:
     return f"there is no interval, as {metric.obstacle} once one of the {in_words(ways)} is left out"
 
 
+def widening_of_a_setting(predictions: "Predictions") -> float:
+    """For a number that follows how the model happened to set its threshold or its confidence.
+
+    Early forward folds train on few rows, and so set these less like the final model than other folds do.
+    """
+    is_forward = predictions.widening > 1 and predictions.data.times is not None
+    return predictions.widening * float(np.sqrt(2) if is_forward else 1)
+
+
 def score_interval(predictions: "Predictions", metric: Metric, widened: bool) -> Interval:
     """An interval that stays within the values that the metric can take."""
     score, tested = predictions.score(metric), predictions.tested
     ways = units_of(predictions.data, predictions.rows, metric)
     if min(way.count for way in ways) < 2:
         return no_interval(score, undefined_resample(metric, ways))
-    left_out = left_out_scores(predictions, metric, ways)
-    error, freedom = spread_of(left_out, predictions.widening if widened else 1)
+    widening = (
+        (widening_of_a_setting(predictions) if metric.follows_threshold else predictions.widening)
+        if widened
+        else 1
+    )
+    error, freedom = spread_of(left_out_scores(predictions, metric, ways), widening)
     if np.isnan(error):
         return no_interval(score, undefined_resample(metric, ways))
-    t, (perfect, is_share) = t_quantile(freedom), metric.scale(tested)
-    chance = predictions.chance(metric)
-    if is_share:
+    t, scale, chance = t_quantile(freedom), metric.scale(tested), predictions.chance(metric)
+    if scale.is_share:
         groups, rows = predictions.data.groups, predictions.rows[metric.evidence(tested)]
         evidence = np.count_nonzero(np.bincount(rows if groups is None else groups[rows]))
         low, high = share_ends(score, error, t, max(1, int(evidence)))
-    elif (loss := metric.sign * (perfect - score)) >= 0:
+    elif (loss := metric.sign * (scale.perfect - score)) >= 0:
         least, most = loss_ends(loss, t * error)
-        least *= _unpooling(predictions, metric, perfect, chance) if widened else 1
-        low, high = sorted((perfect - metric.sign * least, perfect - metric.sign * most))
+        if widening > 1 and loss > 0:
+            least *= _lasting_share(predictions, metric, loss, scale.perfect, chance)
+        low, high = sorted((scale.perfect - metric.sign * least, scale.perfect - metric.sign * most))
     else:
         low, high = score - t * error, score + t * error  # a scorer whose best value is not known
-    return judged(Interval(score, low, high, error), chance, perfect - chance, in_words(ways))
+    return judged(Interval(score, low, high, error), scale.span(chance), in_words(ways))
 
 
-def _unpooling(predictions: "Predictions", metric: Metric, perfect: float, chance: float) -> float:
-    """The share of a cross-validated error that may remain for a model that is fitted to all the rows.
+def _lasting_share(
+    predictions: "Predictions", metric: Metric, loss: float, perfect: float, chance: float
+) -> float:
+    """The least share of a cross-validated error that remains for a model that is fitted to all the rows.
 
-    What is held out of a fold pulls the training mean away from it, so even a model that ignores the
-    features does worse than chance. Resampling cannot see that, so the good end of an interval allows for it.
+    Whatever is held out of a fold pulls its model away from the test rows, which resampling cannot see. So
+    even a model that ignores the features does worse than chance, and the good end of an interval allows for
+    that much. It also allows for half of what the real model loses to chance.
     """
+    of_chance = abs(perfect - chance)
     featureless = abs(perfect - metric.score(predictions.featureless.tested))
-    return min(1.0, abs(perfect - chance) / featureless) if featureless > 0 else 1.0
+    pooling = of_chance / featureless if featureless > of_chance else 1
+    return pooling * min(1.0, (loss + of_chance) / (2 * loss))

@@ -1,8 +1,11 @@
 """Runs the items of a job here or on joblib's workers, whichever will finish first; or on a cluster."""
 
+import re
 import sys
+import warnings
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from math import ceil
@@ -23,6 +26,8 @@ Runner = Callable[[Job[Any], int, dict[str, Any]], Batches[Any]]
 _START_SECONDS = 1.5
 _DISPATCH_SECONDS = 0.03
 _BATCH_SECONDS = 1.0
+_QUIET_SECONDS = 1.0
+_PARTS_PER_THREAD = 16
 
 
 class _Pool:
@@ -52,26 +57,34 @@ def running_on(cluster: Runner) -> Iterator[None]:
         _cluster.reset(token)
 
 
-def run(job: Job[Result], count: int, n_jobs: int | None, label: str) -> list[Result]:
-    """The results of items 0 to `count`, in order. They do not depend on how the items are shared out."""
-    cluster, config = _cluster.get(), get_config()
-    batches = (
-        cluster(job, count, config) if cluster and n_jobs != 1 else _run_here(job, count, config, n_jobs)
-    )
+def run(job: Job[Result], count: int, n_jobs: int | None, label: str, threads: bool = False) -> list[Result]:
+    """The results of items 0 to `count`, in order. They do not depend on how the items are shared out.
+
+    With `threads`, the items share this process, which spares copying their data and starting workers.
+    """
+    cluster, config, started = _cluster.get(), get_config(), monotonic()
+    if cluster and n_jobs != 1:
+        batches = cluster(job, count, config)
+    else:
+        batches = (_run_in_threads if threads and count > 1 else _run_here)(job, count, config, n_jobs)
     results: list[Result] = []
+    progress = None
     # Closing is what stops the workers when an interrupt arrives between two batches.
-    with closing(batches), _progress(count, label) as progress:
+    with closing(batches), ExitStack() as stack:
         for batch in batches:
             results += batch
-            progress.update(len(batch))
+            if progress is not None:
+                progress.update(len(batch))
+            elif monotonic() - started > _QUIET_SECONDS and len(results) < count:
+                progress = stack.enter_context(_progress(len(results), count, label))
     return results
 
 
-def _progress(count: int, label: str) -> Any:
+def _progress(done: int, count: int, label: str) -> Any:
     """A bar in a terminal or notebook; in a log, a line now and then."""
     if sys.stderr.isatty() or "ipykernel" in sys.modules:
-        return tqdm(total=count, desc=label, delay=1, mininterval=0.5, leave=False)
-    return _LogLines(total=count, desc=label, delay=2, mininterval=2, leave=False)
+        return tqdm(initial=done, total=count, desc=label, mininterval=0.5, leave=False)
+    return _LogLines(initial=done, total=count, desc=label, delay=1, mininterval=2, leave=False)
 
 
 class _LogLines(tqdm):  # type: ignore[type-arg]
@@ -84,7 +97,7 @@ class _LogLines(tqdm):  # type: ignore[type-arg]
 
 def run_batch(job: Job[Result], items: range, config: dict[str, Any]) -> list[Result]:
     # One BLAS thread: sums then add up in the same order everywhere, and small fits are faster.
-    with _thread_pools().limit(limits=1, user_api="blas"), config_context(**config):
+    with _blas().limit(limits=1, user_api="blas"), config_context(**config):
         return job(items)
 
 
@@ -116,6 +129,32 @@ def _run_here(job: Job[Result], count: int, config: dict[str, Any], n_jobs: int 
         yield results
 
 
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
+def _run_in_threads(
+    job: Job[Result], count: int, config: dict[str, Any], n_jobs: int | None
+) -> Batches[Result]:
+    def run_part(items: range) -> list[Result]:
+        with config_context(**config):
+            return job(items)
+
+    n_threads = min(count, effective_n_jobs(n_jobs))
+    size = ceil(count / (_PARTS_PER_THREAD * n_threads))
+    pool = ThreadPoolExecutor(n_threads)
+    # scikit-learn changes the warning filters for a moment, and threads could leave them changed.
+    with _blas().limit(limits=1, user_api="blas"), warnings.catch_warnings():
+        try:
+            yield from pool.map(
+                run_part, (range(count)[start : start + size] for start in range(0, count, size))
+            )
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+class _BlasController(ThreadpoolController):
+    """Passes over the hundreds of other loaded libraries, which take longer to look at than a small job."""
+
+    def _make_controller_from_path(self, filepath: str) -> None:
+        if re.search("blas|blis|mkl", filepath, re.IGNORECASE):
+            super()._make_controller_from_path(filepath)
+
+
+_blas = cache(_BlasController)

@@ -1,0 +1,1 @@
+"""Seeded simulations whose truth is known, behind the error rates on the methods page."""
