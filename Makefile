@@ -14,7 +14,7 @@ test: setup browser
 	$(ACTIVE) pytest -n 2 $(PYTEST_FLAGS)
 
 lint: setup
-	$(ACTIVE) ruff check . && $(ACTIVE) ruff format --check . && $(ACTIVE) mypy
+	$(ACTIVE) ruff check . && $(ACTIVE) ruff format --check . && $(ACTIVE) mypy && $(ACTIVE) lint-imports --no-cache
 
 bench: setup browser .venv/bench.stamp
 	$(ACTIVE) python -m benchmarks $(BENCH_FLAGS)

@@ -2,12 +2,13 @@ project:
   type: website
   pre-render: foldwise hook before
   post-render: foldwise hook after
+  # Without its leading slash, a pattern sends Quarto through every folder, .venv included.
   render:
     - index.qmd
     - methods/index.qmd
-    - "posts/**/*.qmd"
-    - "posts/*/index.ipynb"
-    - "posts/*/index.md"
+    - /posts/**/*.qmd
+    - /posts/*/index.ipynb
+    - /posts/*/index.md
 
 website:
   title: foldwise

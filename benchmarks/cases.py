@@ -24,5 +24,6 @@ LONGEST = (
     "audit-long",
     "render-cold",
     "render-20-versions",
-    "render-20-posts",
+    "render-100-posts",
+    "render-jupyter",
 )

@@ -1,4 +1,4 @@
-"""Rendering the site, always in a copy."""
+"""Rendering sites. Only a copy is ever edited."""
 
 import os
 import secrets
@@ -6,18 +6,20 @@ import shutil
 import string
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 
 from benchmarks.case import ROOT, Case, Peer, Timed
 from benchmarks.commands import run
-from benchmarks.usual_site import on_jupyter, without_hooks
-from foldwise.publishing.checks.prose import Prose
+from benchmarks.usual_site import as_plain_prose, computing_on_jupyter
+from foldwise.publishing.markup import Tree
 from foldwise.publishing.project import Post
-from foldwise.publishing.report import studies
-from foldwise.publishing.versions.snapshots import provenance_of, snapshot_of
-from foldwise.publishing.versions.store import store
+from foldwise.publishing.site.scaffold import add_post, init_site
+from foldwise.publishing.versions.passages import changed_passages
+from foldwise.publishing.versions.store import store, versions_of
 
 POST = "posts/cross-validation"
 _NOT_COPIED = shutil.ignore_patterns(
@@ -41,9 +43,7 @@ def _rendered(make: Callable[[Path], Path], folder: Path) -> Path:
     shared = folder.parent / make.__name__
     if not shared.exists():
         render(make(shared))
-    site = shutil.copytree(shared / "site", folder / "site")
-    run(site, "foldwise", "compute")
-    return site
+    return shutil.copytree(shared / "site", folder / "site")
 
 
 def _this_site(folder: Path) -> Path:
@@ -53,12 +53,11 @@ def _this_site(folder: Path) -> Path:
     return site
 
 
-def _twenty_posts(folder: Path) -> Path:
-    folder.mkdir()
-    run(folder, "foldwise", "init", "site")
-    for letter in string.ascii_lowercase[:19]:
-        run(folder / "site", "foldwise", "new", f"post-{letter}")
-    return folder / "site"
+def _hundred_posts(folder: Path) -> Path:
+    site = init_site(folder / "site")
+    for first, second in list(product(string.ascii_lowercase, repeat=2))[:99]:
+        add_post(site, f"post-{first}{second}")
+    return site
 
 
 @cache
@@ -71,48 +70,21 @@ def _new_word() -> str:
     return "".join(secrets.choice(string.ascii_lowercase) for _ in range(12))
 
 
-def _append(path: Path, text: str) -> None:
-    path.write_text(f"{path.read_text('utf-8')}\n{text}\n", "utf-8")
-
-
-def _edit_prose(site: Path, post: str = POST) -> Timed:
-    """The answer: whether the edit reached the page, and how many figures and tables the page has."""
-    word = _new_word()
-    _append(site / post / "index.qmd", word)
+def _published(site: Path, post: str = POST) -> Timed:
+    """A whole render. The answer: a post's count of figures and tables, and its first paragraph."""
     seconds = render(site)
-    page = (site / "_site" / post / "index.html").read_text("utf-8")
-    return Timed(seconds, [word in page, page.count("<figcaption")])
+    page = Tree((site / "_site" / post / "index.html").read_text("utf-8"))
+    return Timed(seconds, [len(page.css("figcaption")), " ".join(page.css("main > p")[0].text().split())])
 
 
 def _edit_figure(site: Path) -> Timed:
     """The answer: whether the new axis label reached the figure, and how many fits were not reused."""
-    word, fits = _new_word(), site / ".foldwise" / "fits"
-    _append(site / "analysis" / "cross_validation.py", f'HEAD_LABEL = "{word}"')
+    word, fits, study = _new_word(), site / ".foldwise" / "fits", site / "analysis" / "cross_validation.py"
+    study.write_text(f'{study.read_text("utf-8")}\nHEAD_LABEL = "{word}"\n', "utf-8")
     before = set(fits.iterdir())
     seconds = render(site)
     figure = (site / "_site" / POST / "figures" / "data.js").read_text("utf-8")
     return Timed(seconds, [word in figure, len(set(fits.iterdir()) - before)])
-
-
-def _edit_usual_figure(site: Path, _n_jobs: int) -> Timed:
-    word, figure = _new_word(), _converted(on_jupyter, site) / POST / "data.json"
-    figure.write_text(figure.read_text().replace("Head size", f"Head size {word}"))
-    seconds = render(site)
-    return Timed(seconds, [word in (site / "_site" / POST / "index.html").read_text("utf-8"), 0])
-
-
-def _hooks(site: Path) -> Timed:
-    """Both hooks, on the pages as Quarto hands them over."""
-    pages = [page.relative_to(site) for page in site.glob("**/index.qmd")]
-    outputs = [Path("_site") / page.with_suffix(".html") for page in pages]
-    for side, paths in (("INPUT", pages), ("OUTPUT", outputs)):
-        os.environ[f"QUARTO_PROJECT_{side}_FILES"] = "\n".join(map(str, paths))
-    for output in outputs:
-        _append(site / output, '<div data-foldwise-slot="top"></div>')
-    started = perf_counter()
-    for when in ("before", "after"):
-        run(site, "foldwise", "hook", when)
-    return Timed(perf_counter() - started, None)
 
 
 @cache
@@ -121,63 +93,78 @@ def _with_versions(count: int, site: Path) -> Path:
     for folder in site.glob("posts/*/versions"):
         shutil.rmtree(folder)
     post = Post(site, POST)
-    report = studies.current(post)
-    provenance = {"commit": None} | provenance_of(post, report["inputs"])
-    for number in range(1, count + 1):
-        _append(post.page, _new_word())
-        snapshot = snapshot_of(post, Prose.read(post.page, site), report["results"])
-        about = {"version": number, "date": "2020-01-01", "message": "A word", "provenance": provenance}
-        store(post.versions / f"v{number}", snapshot, about)
+    if count:
+        run(site, "foldwise", "release", post.slug, "-m", "A word")
+        [first] = versions_of(post)
+        about = {name: first.manifest[name] for name in ("address", "date", "message", "provenance")}
+        for number in range(2, count + 1):
+            html = first.snapshot().html.replace("</main>", f"<p>{_new_word()}</p></main>")
+            store(
+                post.versions / f"v{number}",
+                replace(first.snapshot(), html=html),
+                about | {"version": number},
+            )
     render(site)
     return site
 
 
-def _no_hooks(post: str) -> Peer:
+def _quarto_alone(post: str) -> Peer:
     return Peer(
-        "Quarto with no hooks",
-        lambda site, _: _edit_prose(_converted(without_hooks, site), post),
-        1 / 1.15,
+        "Quarto alone, on the same prose",
+        lambda site, _: _published(_converted(as_plain_prose, site), post),
+        0.5,
         (1,),
     )
 
 
-_JUPYTER = "the Jupyter engine"
+def _text_diff(sentences: int) -> Case:
+    """The worst case for a diff: like sentences in one paragraph, each with one word replaced."""
+    old = "The model scores well on this split. " * sentences
+    return Case(
+        f"text-diff-{sentences}",
+        f"The history's text diff, {sentences:,} changed sentences",
+        lambda _: ([old], [old.replace("well", "poorly")]),
+        lambda texts: len(next(changed_passages(*texts))),
+    )
+
+
 _SITE = partial(_rendered, _this_site)
+_WARM = "`quarto render` in this checkout; every study runs, and fits are remembered"
 CASES = [
     Case(
-        "render-prose",
-        "`quarto render` after a prose edit",
-        _SITE,
-        _edit_prose,
-        (Peer(_JUPYTER, lambda site, _: _edit_prose(_converted(on_jupyter, site)), 2, (1,)), _no_hooks(POST)),
-        rounds=7,
-        is_command=True,
+        "render", _WARM, _SITE, lambda _: _published(ROOT), (_quarto_alone(POST),), rounds=7, is_command=True
     ),
     Case(
-        "render-figure",
-        "`quarto render` after editing a figure",
+        "render-jupyter",
+        _WARM,
         _SITE,
-        _edit_figure,
-        (Peer(_JUPYTER, _edit_usual_figure, 1.5, (1,)),),
+        lambda _: _published(ROOT),
+        (
+            Peer(
+                "the Jupyter engine, computing the same tables",
+                lambda site, _: _published(_converted(computing_on_jupyter, site)),
+                5,
+                (1,),
+            ),
+        ),
+        rounds=1,
         is_command=True,
     ),
 ]
 COMMANDS = [
     Case(
         "render-cold",
-        "`quarto render`, empty cache",
+        "`quarto render`, nothing remembered",
         _fresh,
         render,
         most_seconds=60,
         rounds=1,
         is_command=True,
     ),
-    Case(
-        "render-hooks", "Both hooks, full cache", _SITE, _hooks, most_seconds=0.3, rounds=5, is_command=True
-    ),
+    Case("render-figure", "`quarto render` after editing a figure", _SITE, _edit_figure, is_command=True),
     Case(
         "render-20-versions",
-        "`quarto render`, full cache, 20 versions",
+        "`quarto render`, 20 versions",
         _SITE,
         lambda site: Timed(render(_with_versions(20, site)), 0),
         (
@@ -188,12 +175,13 @@ COMMANDS = [
         is_command=True,
     ),
     Case(
-        "render-20-posts",
-        "`quarto render` after a prose edit, 20 posts",
-        partial(_rendered, _twenty_posts),
-        partial(_edit_prose, post="posts/post-a"),
-        (_no_hooks("posts/post-a"),),
+        "render-100-posts",
+        "`quarto render`, 100 posts as `foldwise new` writes them",
+        partial(_rendered, _hundred_posts),
+        partial(_published, post="posts/first-post"),
+        (_quarto_alone("posts/first-post"),),
         rounds=1,
         is_command=True,
     ),
+    *map(_text_diff, (1000, 4000)),
 ]

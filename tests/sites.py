@@ -93,10 +93,15 @@ class Site:
     def values(self, folder):
         return json.loads(self.read(f"_site/{folder}/results.json"))["values"]
 
+    def start_render(self, **options):
+        """Only the hook that runs the studies, without the cost of Quarto."""
+        pages = "\n".join(str(page) for page in self.root.glob("posts/*/index.qmd"))
+        return self.foldwise("hook", "before", QUARTO_PROJECT_INPUT_FILES=pages, **options)
+
     def computed(self, slug="heights"):
-        """The values of a post after `foldwise compute`, without the cost of Quarto."""
-        self.foldwise("compute", slug)
-        values = json.loads(self.read(f".foldwise/inserts/posts/{slug}.json"))["values"]
+        """The values of a post, as its page would show them."""
+        self.start_render()
+        values = json.loads(self.read(f".foldwise/render/inserts/posts/{slug}.json"))["values"]
         return {key: value["text"] for key, value in values.items()}
 
     def published(self):
@@ -121,6 +126,10 @@ class Site:
                 ):
                     broken.append((page.relative_to(self.output).as_posix(), link))
         return broken
+
+
+def files_of(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 class _Handler(SimpleHTTPRequestHandler):

@@ -1,6 +1,8 @@
 """The `foldwise` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import codecs
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -16,8 +18,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser(with_audit=arguments[:1] == ["audit"]).parse_args(arguments)
     if getattr(options, "scheduler", None):
         os.environ["FOLDWISE_SCHEDULER"] = options.scheduler  # studies run in processes of their own
+    codecs.register_error("plainly", _plainly)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="plainly")
     try:
-        return options.run(options) or 0
+        status = options.run(options) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except FoldwiseError as error:
         print(f"foldwise: {error}", file=sys.stderr)
         return error.exit_code
@@ -30,6 +41,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("foldwise: stopped. The next run reuses the steps that finished.", file=sys.stderr)
         return 130
+
+
+def _plainly(error: UnicodeError) -> tuple[str, int]:
+    """For output that is not UTF-8, as when it is redirected on Windows."""
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].replace("→", "->").replace("−", "-").replace("›", ">")
+    return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def parser(with_audit: bool = True) -> argparse.ArgumentParser:
@@ -53,7 +71,7 @@ def parser(with_audit: bool = True) -> argparse.ArgumentParser:
     command("init", _init, "make a site").add_argument("folder", metavar="DIR", type=Path)
     command("new", _new, "add a post with a small working study").add_argument("slug", metavar="SLUG")
     compute = command(
-        "compute", _compute, "run the studies that are out of date, and check their pages", fits=True
+        "compute", _compute, "run the studies and check their pages, publishing nothing", fits=True
     )
     compute.add_argument("slugs", metavar="SLUG", nargs="*", help="by default, every post")
     diff = command("diff", _diff, "show what has changed since a post's latest version", fits=True)
@@ -62,15 +80,18 @@ def parser(with_audit: bool = True) -> argparse.ArgumentParser:
     release.add_argument("slug", metavar="SLUG")
     release.add_argument("-m", "--message", metavar="TEXT", required=True, help="what changed, for readers")
     verify = command(
-        "verify", _verify, "recompute with no cache and compare with the latest versions", fits=True
+        "verify",
+        _verify,
+        "recompute with nothing remembered, and compare with the latest versions",
+        fits=True,
     )
     verify.add_argument("slugs", metavar="SLUG", nargs="*", help="by default, every released post")
     verify.add_argument(
         "--raw", action="store_true", help="start from the recordings, not the stored features"
     )
-    command("hook", _hook, "run by Quarto around each render").add_argument(
-        "when", choices=["before", "after"]
-    )
+    hook = command("hook", _hook, "run by Quarto in each render")
+    hook.add_argument("when", choices=["before", "studies", "after"])
+    hook.add_argument("posts", nargs="*")
     return top
 
 
@@ -101,39 +122,54 @@ def _new(options: argparse.Namespace) -> None:
 
 
 def _compute(options: argparse.Namespace) -> None:
-    from foldwise.publishing.project import chosen_posts, find_root
-    from foldwise.publishing.site.preparing import prepare
+    from foldwise.publishing.checks.proof import proof_of
+    from foldwise.publishing.project import find_root, named_post, posts_of
+    from foldwise.publishing.versions.store import versions_of
 
-    for post in chosen_posts(find_root(), options.slugs):
-        prepare(post)
-        print(f"{post.slug}: up to date, and its checks pass.")
+    root = find_root()
+    posts = [named_post(root, slug) for slug in options.slugs]
+    for post in posts or posts_of(root):
+        versions_of(post)  # refuses a damaged one
+    for index in range(len(posts) or 1):
+        with proof_of(root, posts[index] if posts else None, "render") as proof:
+            proof.check()
+            for document in proof.documents:
+                if proof.outcome(document.post):
+                    print(f"{document.post.slug}: its study ran, and its checks pass.")
 
 
 def _diff(options: argparse.Namespace) -> None:
-    from foldwise.publishing.project import computed_post, find_root
-    from foldwise.publishing.site.releasing import diff
+    from foldwise.publishing.project import find_root, named_post
+    from foldwise.publishing.versions.release import diff
 
-    print(diff(computed_post(find_root(), options.slug)))
+    print(diff(named_post(find_root(), options.slug)))
 
 
 def _release(options: argparse.Namespace) -> None:
-    from foldwise.publishing.project import computed_post, find_root
-    from foldwise.publishing.site.releasing import release
+    from foldwise.publishing.project import find_root, named_post
+    from foldwise.publishing.versions.release import is_ignored_by_git, release
 
-    post = computed_post(find_root(), options.slug)
+    post = named_post(find_root(), options.slug)
     version = release(post, options.message)
-    print(f"Released {post.slug} {version.name}. Commit {post.name}/versions/{version.name}/, then render.")
+    folder = f"{post.name}/versions/{version.name}/"
+    print(f"Released {post.slug} {version.name}. Commit {folder}, then render.")
+    if is_ignored_by_git(version):
+        print(f"Git ignores that folder, so add it with: git add --force {folder}")
 
 
 def _verify(options: argparse.Namespace) -> int:
-    from foldwise.publishing.project import chosen_posts, find_root
-    from foldwise.publishing.site.releasing import verify
+    from foldwise.publishing.project import find_root, named_post, posts_of
+    from foldwise.publishing.versions.release import verify
 
-    return verify(chosen_posts(find_root(), options.slugs), options.raw)
+    root = find_root()
+    return verify([named_post(root, slug) for slug in options.slugs] or posts_of(root), options.raw)
 
 
 def _hook(options: argparse.Namespace) -> None:
     from foldwise.publishing.project import find_root
-    from foldwise.publishing.site.hooks import after_render, before_render
+    from foldwise.publishing.site import hooks
 
-    (before_render if options.when == "before" else after_render)(find_root())
+    if options.when == "studies":
+        hooks.during_render(find_root(), options.posts)
+    else:
+        (hooks.before_render if options.when == "before" else hooks.after_render)(find_root())

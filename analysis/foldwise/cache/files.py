@@ -53,19 +53,26 @@ def write_if_changed(path: Path, content: bytes) -> None:
         write(path, content)
 
 
-def write_cached(path: Path, entry: Json) -> None:
-    """One line of checksum, then the entry."""
-    text = compact_json(entry)
-    write(path, f"{digest(text)}\n{text}")
+def write_sealed(path: Path, content: bytes) -> None:
+    """One line of checksum, then the content."""
+    write(path, digest(content).encode() + b"\n" + content)
 
 
-def read_cached(path: Path) -> Json:
-    """The entry; empty if it is absent or damaged, so that it is made again."""
+def read_sealed(path: Path) -> bytes:
+    """The content; empty if it is absent or damaged, so that it is made again."""
     try:
-        checksum, _, text = path.read_bytes().partition(b"\n")
+        checksum, _, content = path.read_bytes().partition(b"\n")
     except OSError:
+        return b""
+    return content if checksum == digest(content).encode() else b""
+
+
+def read_json(path: Path) -> Json:
+    """Empty if there is no such file."""
+    try:
+        return json.loads(path.read_bytes())
+    except FileNotFoundError:
         return {}
-    return json.loads(text) if checksum == digest(text).encode() else {}
 
 
 def compact_json(value: Any) -> str:

@@ -12,7 +12,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Literal
 
-from foldwise.cache.files import Json, digest, read_cached, write_cached
+from foldwise.cache.files import Json, digest, read_sealed, write_sealed
 from foldwise.errors import FoldwiseError
 from foldwise.figures import theme
 from foldwise.publishing.report import specs
@@ -39,16 +39,14 @@ def pictures_for_print(figures: Mapping[str, Json], kind: Kind, cache: Path) -> 
     # plotly.py's version stands for the plotly.js that draws.
     drawn_by = [kind, str(_PNG_SCALE), metadata.version("plotly")]
     files = {key: cache / digest(*drawn_by, json.dumps(each)) for key, each in panels.items()}
-    entries = {key: read_cached(file) for key, file in files.items()}
-    if missing := {key: panels[key] for key, entry in entries.items() if not entry}:
+    done |= {key: read_sealed(file) for key, file in files.items()}
+    if missing := {key: panels[key] for key in files if not done[key]}:
         with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread already runs an event loop
             drawn = thread.submit(asyncio.run, _draw(missing, kind)).result()
         for key, parts in drawn.items():
             heights = [panel["layout"]["height"] for panel in panels[key]]
-            picture = _stacked_png(parts) if kind == "png" else _stacked_svg(parts, heights)
-            entries[key] = {"picture": base64.b64encode(picture).decode()}
-            write_cached(files[key], entries[key])
-    done |= {key: base64.b64decode(entry["picture"]) for key, entry in entries.items()}
+            done[key] = _stacked_png(parts) if kind == "png" else _stacked_svg(parts, heights)
+            write_sealed(files[key], done[key])
     return {key: done[key] for key in figures}
 
 

@@ -3,10 +3,12 @@
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
 from foldwise.errors import FoldwiseError
+from foldwise.publishing.workspace import VARIABLE, Workspace
 
 
 def search_path() -> str:
@@ -27,21 +29,27 @@ def find_quarto() -> str:
     return found
 
 
-def render(root: Path, *arguments: str, quiet: bool = False) -> None:
-    """Run `quarto render` in a site. With `quiet`, its output is shown only if it fails."""
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith(("QUARTO_PROJECT_", "QUARTO_PROFILE"))
-    }
-    done = subprocess.run(
-        [find_quarto(), "render", *arguments],
+def render(root: Path, *arguments: str, workspace: Workspace | None = None, profile: bool = True) -> None:
+    """Run `quarto render` in a site. Only the studies' progress is shown, unless it fails."""
+    unwanted = ("QUARTO_PROJECT_", "QUARTO_USE_FILE_", VARIABLE, *(() if profile else ("QUARTO_PROFILE",)))
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+    environment |= {"PATH": search_path()} | ({VARIABLE: str(workspace.folder)} if workspace else {})
+    command, said = [find_quarto(), "render", *arguments], []
+    with subprocess.Popen(
+        command,
         cwd=root,
-        env=inherited | {"PATH": search_path()},
-        capture_output=quiet,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-        check=False,
-    )
-    if done.returncode:
-        raise FoldwiseError("Quarto could not render the site." + (f"\n{done.stderr}" if quiet else ""), 1)
+    ) as process:
+        for line in process.stdout or ():
+            if line.startswith(("foldwise: running", "foldwise: finished", "foldwise: a step")):
+                sys.stderr.write(line)
+            else:
+                said.append(line)
+    if process.returncode:
+        raise FoldwiseError(
+            "Quarto could not render the site.\n" + "".join(said).partition("Stack trace:")[0], 1
+        )

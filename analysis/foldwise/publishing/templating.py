@@ -1,5 +1,6 @@
-"""The jinja2 templates. Those that make HTML escape all text."""
+"""Words for people: progress lines and the jinja2 templates. Those that make HTML escape all text."""
 
+import sys
 from datetime import date
 from functools import cache
 from typing import Any
@@ -18,6 +19,7 @@ def _environment(package: str) -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters["day"] = _day
+    environment.filters["counted"] = counted
     return environment
 
 
@@ -29,3 +31,12 @@ def render(template: str, package: str = "foldwise.publishing", /, **context: An
 def _day(iso_date: str) -> str:
     day = date.fromisoformat(iso_date)
     return f"{day.day} {day:%B %Y}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def say(message: str) -> None:
+    sys.stderr.write(f"foldwise: {message}\n")  # in one piece, since studies run side by side
+    sys.stderr.flush()

@@ -70,7 +70,7 @@ def publish(audit: Audit, post: Post, source: Path, options: Mapping[str, Any], 
         write(path, text)
     if fits:
         shutil.copytree(fits, cache_of(post.root) / "fits", dirs_exist_ok=True)
-    quarto.render(post.root, quiet=True)
+    quarto.render(post.root)
     page, study, html = (
         os.path.relpath(path) for path in (post.page, post.study, post.root / "_site" / post.name)
     )

@@ -51,7 +51,6 @@ NON_RESULTS = [
         rf"(?<![\d.,$€£=])(?<!= )\b(?!(?:1[89]|20)00\s+[a-z])(?:1[89]|20)\d\d(?:[a-fs]\b|\b{_NO_QUANTITY})",
         rf"{_TIME}(?:1[89]|20)00\b{_NO_QUANTITY}|\b(?:1[89]|20)00(?= (?:and|or|to|was|is)\b)",
         # Names
-        r"(?<=[^\W\d])[\^~]\d[\^~]",  # R^2^, CO~2~
         r"\b[123]-?D\b",
         r"\b[A-Z][A-Z\d]+-\d+\b(?!\.\d)",  # SHA-256
         r"\b(?:Section|Figure|Table|Equation|Theorem) \d+(?:\.\d+)+",

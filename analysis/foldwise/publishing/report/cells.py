@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Integral, Real
@@ -9,6 +10,10 @@ from string import Formatter
 from typing import Any
 
 from foldwise.errors import FoldwiseError
+
+# What Python writes for an undefined number, as in f"p = {p:.2f}". In quotes it is a name.
+_UNDEFINED = re.compile(r"""(?<![\w'"‘“/.])(?<!\w-)(nan|inf|NaN)(?![\w'"’”/])""")
+_P_VALUE = re.compile(r"(=?)(?:\.(\d+))?p")
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,9 @@ class _Typography(Formatter):
             return "yes" if value else "no"
         if not isinstance(value, int | float):
             return str(value)
+        format_spec = format_spec.removesuffix("s")
+        if p_value := _P_VALUE.fullmatch(format_spec):
+            return _p_value(value, int(p_value[2] or 3), with_sign=bool(p_value[1]))
         text = format(value, format_spec or _default_format(value))
         if text.startswith("-") and not any(digit in text for digit in "123456789"):
             text = text[1:]
@@ -32,9 +40,17 @@ class _Typography(Formatter):
 
 
 def _default_format(number: float) -> str:
+    """No separators, since a number may be a year or a postcode."""
     if isinstance(number, int):
-        return "d" if abs(number) < 10_000 else ",d"
-    return ",.0f" if 1000 <= abs(number) < 1e15 else ".3g"
+        return "d"
+    return ".0f" if 100 <= abs(number) < 1e15 else ".3g"
+
+
+def _p_value(p: float, digits: int, with_sign: bool) -> str:
+    if not 0 <= p <= 1:
+        raise ValueError("a p-value lies between 0 and 1")
+    least = 10.0**-digits
+    return f"<\u00a0{least:.{digits}f}" if p < least else "=\u00a0" * with_sign + f"{p:.{digits}f}"
 
 
 def published(value: Any, spec: str, where: str) -> tuple[Any, str]:
@@ -45,6 +61,11 @@ def published(value: Any, spec: str, where: str) -> tuple[Any, str]:
     parts = exact if isinstance(exact, list) else [exact]
     if exact == "":
         return exact, ""
+    if spec != "s" and (word := _UNDEFINED.search(" ".join(part for part in parts if isinstance(part, str)))):
+        raise FoldwiseError(
+            f"{where} is the text {exact!r}, in which '{word[0]}' looks like an undefined number. "
+            'Find its cause or, if it is a real word, give it the format "s".'
+        )
     template = spec if "{" in spec else ", ".join([f"{{:{spec}}}"] * len(parts))
     try:
         return exact, _Typography().format(template, *parts)

@@ -1,6 +1,7 @@
 """Turns results into what the shortcodes insert, and the files that go beside the page."""
 
 import json
+import posixpath
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,11 @@ from foldwise.publishing.templating import render
 RESULTS_FORMAT = 1
 
 
-def presented(results: Json, name: str, root: Path, base: str = "") -> Json:
-    """For the page in the folder `name`: its `inserts` for Lua, its `files`, and its plotly `bundle`.
-
-    `base` leads from the page to its files.
-    """
+def inserts_of(results: Json, root: Path, folder: str = ".", base: str = "") -> Json:
+    """What the shortcodes insert into a page in `folder`. `base` leads from the page to its files."""
     bundle = plotly_js.bundle_for(results["figures"], root)
-    script = "../" * (name.count("/") + 1) + f"{plotly_js.FOLDER}/{bundle}"
-    inserts = {
+    script = posixpath.relpath(f"/{plotly_js.FOLDER}/{bundle}", f"/{folder}")
+    return {
         "values": {
             key: {"text": each["text"], "exact": _exact(each["value"]), "source": each["source"]}
             for key, each in results["values"].items()
@@ -29,7 +27,12 @@ def presented(results: Json, name: str, root: Path, base: str = "") -> Json:
             key: _figure_html(key, figure, script, base) for key, figure in results["figures"].items()
         },
         "excerpts": results["excerpts"],
+        "claims": results["claims"],
     }
+
+
+def files_of(results: Json) -> Json:
+    """The files that go beside the page, by name."""
     files = {"results.json": diffable_json(_public(results))}
     for key, figure in results["figures"].items():
         if picture := specs.picture_of(figure["spec"]):
@@ -39,7 +42,7 @@ def presented(results: Json, name: str, root: Path, base: str = "") -> Json:
         files[f"figures/{key}.csv"] = figure["csv"]
     if "thumbnail" in results:
         files["thumbnail.svg"] = results["thumbnail"]
-    return {"inserts": inserts, "files": files, "bundle": bundle}
+    return files
 
 
 def _figure_html(key: str, figure: Json, script: str, base: str) -> str:

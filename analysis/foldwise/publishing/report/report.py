@@ -3,18 +3,21 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn, TypeVar
 
 from foldwise.cache.files import Json
+from foldwise.cache.memory import recall
+from foldwise.cache.reads import PACKAGE, absolute
 from foldwise.errors import FoldwiseError, did_you_mean
-from foldwise.publishing.project import PACKAGE, shown
+from foldwise.publishing.project import shown
 from foldwise.publishing.report.cells import published
 
 KINDS = {"values": "value", "tables": "table", "figures": "figure", "claims": "claim", "excerpts": "excerpt"}
-# As in f"{mean:.2f} ± {sd:.2f}": "nan", and no other word.
-_FORMATTED_NAN = re.compile(r"(?:[\W\d]*nan)+[\W\d]*")
+SHORTCODES = {"val": "values", "tbl": "tables", "fig": "figures", "code": "excerpts"}
+
+Result = TypeVar("Result")
 
 
 class Report:
@@ -30,11 +33,6 @@ class Report:
     def value(self, key: str, value: Any, format: str = "") -> None:
         """A number or text for `{{< val key >}}`. Text is always shown as text."""
         exact, text = published(value, format, f"The value '{key}'")
-        if isinstance(value, str) and _FORMATTED_NAN.fullmatch(value):
-            raise FoldwiseError(
-                f"The value '{key}' is the text '{value}': a NaN, which is never published. "
-                "Find what leaves it undefined."
-            )
         self._add("values", key, {"value": exact, "text": text})
 
     def __contains__(self, key: str) -> bool:
@@ -79,6 +77,10 @@ class Report:
         source = self._place(Path(inspect.getfile(function)), start)
         self._add("excerpts", key, {"code": textwrap.dedent("".join(lines)).rstrip(), "source": source})
 
+    def code(self, key: str, text: str, language: str = "python") -> None:
+        """Code that the study wrote, such as a command for the reader to run, for `{{< code key >}}`."""
+        self._add("excerpts", key, {"code": text, "language": language})
+
     def thumbnail(self, svg: Any) -> None:
         """SVG text or a matplotlib figure: the front page's picture, with `image: thumbnail.svg`."""
         if not isinstance(svg, str):
@@ -88,8 +90,18 @@ class Report:
         self.results["thumbnail"] = svg
 
     def reads(self, path: str | Path) -> None:
-        """Declare a file or folder that is read where Python cannot see it, such as in another process."""
-        self.declared_inputs.append((self.root / path).resolve())
+        """Add a file or folder to a release's record of its data, and to what preview watches."""
+        self.declared_inputs.append(absolute(self.root / path))
+
+    def cached(self, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:
+        """Call the function, or recall what it returned for the same code and arguments.
+
+        A `Path` counts by its contents. The result must depend on nothing else, such as a database.
+        """
+        return recall((function, args, kwargs), lambda: function(*args, **kwargs))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("it uses the report, to which only the study itself can add")
 
     def _add(self, kind: str, key: str, record: Json) -> None:
         if not isinstance(key, str) or not re.fullmatch(r"\w[\w.-]*", key, re.ASCII):

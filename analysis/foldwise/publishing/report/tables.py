@@ -22,14 +22,14 @@ def table_record(table: Any, formats: str | Mapping[Any, str], missing: str | No
         raise FoldwiseError(f"{where} has {frame.size:,} cells; a page holds {MOST_CELLS:,}. Summarise it.")
     names = list(frame.columns)
     if isinstance(formats, str):
-        specs = [""] * n_labels + [formats] * (len(names) - n_labels)
+        specs = ["s"] * n_labels + [formats] * (len(names) - n_labels)
     else:
         by_name = {_name(column): spec for column, spec in formats.items()}
         for unknown in by_name.keys() - set(names):
             raise FoldwiseError(
                 f"{where} has no column '{unknown}' to format. {did_you_mean(unknown, names)}"
             )
-        specs = [by_name.get(name, "") for name in names]
+        specs = [by_name.get(name, "s" * (at < n_labels)) for at, name in enumerate(names)]
 
     def cell(value: Any, row: int, column: int) -> tuple[Any, str]:
         if is_missing(value):
@@ -78,12 +78,7 @@ def _rows(frame: pd.DataFrame) -> Iterable[tuple[Any, ...]]:
 def _flat(table: Any, where: str) -> tuple[pd.DataFrame, int]:
     if not isinstance(table, pd.DataFrame | pd.Series):
         raise FoldwiseError(f"{where} is a {type(table).__name__}. Pass a pandas DataFrame or Series.")
-    # pandas' own row count says nothing, even once a frame is sorted. Other numbers may be years or classes.
-    index = table.index
-    is_sorted_frame = table.ndim == 2 and pd.api.types.is_integer_dtype(index)
-    counts_rows = index.names == [None] and (index.sort_values() if is_sorted_frame else index).equals(
-        pd.RangeIndex(len(index))
-    )
+    counts_rows = _counts_rows(table)
     if isinstance(table, pd.Series):
         table = table.to_frame(name="value" if table.name is None else table.name)
     names = [_name(column) for column in table.columns]
@@ -94,6 +89,19 @@ def _flat(table: Any, where: str) -> tuple[pd.DataFrame, int]:
     )
     frame = pd.concat([labels, table.set_axis(names, axis=1).reset_index(drop=True)], axis=1)
     return frame.set_axis([*map(_name, table.index.names), *names], axis=1), labels.shape[1]
+
+
+def _counts_rows(table: pd.DataFrame | pd.Series) -> bool:
+    """Whether the index is pandas' own row count, which says nothing, even once it is sorted or filtered."""
+    index = table.index
+    if index.names != [None] or not pd.api.types.is_integer_dtype(index):
+        return index.empty
+    if table.ndim == 1:  # the counts of classes 0 and 1 need their labels
+        return index.equals(pd.RangeIndex(len(index)))
+    # Where no column of text can name the rows, the numbers may be all that does. Years name them anyway.
+    has_names = any(pd.api.types.is_string_dtype(kind) or kind == "category" for kind in table.dtypes)
+    are_years = index.min() >= 1800 and index.max() <= 2100
+    return (has_names and not are_years) or index.sort_values().equals(pd.RangeIndex(len(index)))
 
 
 def _name(label: Any) -> str:

@@ -5,8 +5,9 @@ from datetime import date
 from pathlib import Path
 
 from foldwise.cache.files import files_in, write
+from foldwise.cache.reads import PACKAGE
 from foldwise.errors import FoldwiseError
-from foldwise.publishing.project import PACKAGE, Post, new_post, shown
+from foldwise.publishing.project import Post, new_post, shown
 from foldwise.publishing.site.environment import requirements, with_versions
 from foldwise.publishing.templating import render
 

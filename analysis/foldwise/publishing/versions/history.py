@@ -1,78 +1,54 @@
 """The parts of a page that speak of its versions: the line under the title, the citation, the history."""
 
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
 from foldwise.cache.files import Json
-from foldwise.publishing.checks.prose import SHORTCODE
 from foldwise.publishing.project import Post
 from foldwise.publishing.templating import render
 from foldwise.publishing.versions.changes import changes_between, provenance_changes
-from foldwise.publishing.versions.passages import passages_as_read
-from foldwise.publishing.versions.store import Snapshot, Version
+from foldwise.publishing.versions.snapshot import Snapshot
+from foldwise.publishing.versions.store import Version
 
 
-def slots_of(
-    post: Post, versions: list[Version], working: Snapshot | None, has_page: bool
-) -> dict[str, Json]:
-    """HTML by page ("" for the post, "v1", ..., "history") and by slot."""
-    latest = versions[-1] if versions else None
-    shared = {"post": post, "latest": latest, "has_page": has_page}
-    slots: dict[str, Json] = {}
-    if has_page:
-        unreleased = latest is not None and (
-            working is None or bool(changes_between(latest.snapshot, working))
-        )
-        slots[""] = {
-            "top": render(
-                "version.html", version=None, unreleased=unreleased, computed=working is not None, **shared
-            ),
-            "bottom": _citation(post, latest, "") if latest else "",
+@dataclass(frozen=True)
+class History:
+    post: Post
+    versions: list[Version]
+    snapshots: dict[Path, Snapshot]
+    live_page: str | None
+    """The way to the live page from a version's, if there is one."""
+
+    def slots(self, version: Version | None, *, computed: bool = True, unreleased: bool = False) -> Json:
+        """For a version's page or, with None, the live one."""
+        cited = version or (self.versions[-1] if self.versions else None)
+        shared = self._shared | {"up": "../" if version else self.post.base}
+        top = render("version.html", version=version, computed=computed, unreleased=unreleased, **shared)
+        if cited is None:
+            return {"top": top, "bottom": ""}
+        return {
+            "top": top,
+            "bottom": render("citation.html", version=cited, page=self.snapshots[cited.folder], **shared),
         }
-    for version in versions:
-        slots[version.name] = {
-            "top": render("version.html", version=version, unreleased=False, computed=True, **shared),
-            "bottom": _citation(post, version, "../"),
-        }
-    if latest:
-        steps = [_step(older, version) for older, version in zip([None, *versions], versions, strict=False)]
-        slots["history"] = {
-            "top": render("history.html", steps=steps[::-1], title=title_of(latest), **shared),
-            "bottom": "",
-        }
-    return slots
 
+    def page(self) -> str:
+        steps = [self._step(*pair) for pair in zip([None, *self.versions], self.versions, strict=False)]
+        title = self.snapshots[self.versions[-1].folder].title
+        return render("history.html", steps=steps[::-1], title=title, **self._shared)
 
-def title_of(version: Version) -> str:
-    values = version.snapshot.results["values"]
-    title = str(version.prose.metadata.get("title", "Untitled"))
-    title = SHORTCODE.sub(
-        lambda code: values.get(code["rest"].strip().partition(" ")[0], {}).get("text", ""), title
-    )
-    return title.replace("]{.lit}", "").replace("[", "") if "{.lit}" in title else title
+    @property
+    def _shared(self) -> Json:
+        latest = self.versions[-1] if self.versions else None
+        return {"post": self.post, "latest": latest, "live_page": self.live_page}
 
-
-def _step(older: Version | None, version: Version) -> Json:
-    if older is None:
-        return {"version": version, "changes": None}
-    changes = changes_between(older.snapshot, version.snapshot)
-    numbers = [*changes.values, *changes.cells]
-    inputs = provenance_changes(older.manifest["provenance"], version.manifest["provenance"])
-    code = ("foldwise itself" if name.startswith("foldwise/") else name for name in inputs["code"])
-    return {
-        "version": version,
-        "changes": changes,
-        "changed": sum(None not in each for each in numbers),
-        "added": sum(each.old is None for each in numbers),
-        "removed": sum(each.new is None for each in numbers),
-        "passages": passages_as_read(older.snapshot, version.snapshot),
-        "code": list(dict.fromkeys(code)),
-        "inputs": inputs,
-    }
-
-
-def _citation(post: Post, version: Version, up: str) -> str:
-    authors = version.prose.metadata.get("author") or []
-    names = [
-        each.get("name", "") if isinstance(each, dict) else each
-        for each in (authors if isinstance(authors, list) else [authors])
-    ]
-    names = [" ".join(map(str, name.values())) if isinstance(name, dict) else str(name) for name in names]
-    return render("citation.html", post=post, version=version, up=up, authors=names, title=title_of(version))
+    def _step(self, older: Version | None, version: Version) -> Json:
+        if older is None:
+            return {"version": version, "changes": None}
+        changes = changes_between(self.snapshots[older.folder], self.snapshots[version.folder])
+        counts: dict[str, Counter[str]] = {"number": Counter()}
+        for change in (*changes.values, *changes.cells):
+            how = "added" if change.old is None else "removed" if change.new is None else "changed"
+            counts.setdefault(change.kind, Counter())[how] += 1
+        inputs = provenance_changes(older.manifest["provenance"], version.manifest["provenance"])
+        return {"version": version, "changes": changes, "counts": counts, "inputs": inputs}

@@ -1,72 +1,82 @@
-"""Which words differ between two texts: as the author wrote them, or as a reader sees them."""
+"""Which words differ between two states of a page, as a reader sees them."""
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Any
 
-from foldwise.publishing.checks.prose import SHORTCODE
-from foldwise.publishing.versions.store import Snapshot
+from rapidfuzz.distance import Levenshtein
 
-_MARKED_SPAN = re.compile(r"\[([^\[\]]*)\]\{(?:\.lit|claim=[^{}\s]*)\}")
-_BARE_FENCE = re.compile(r"^:{3,}[ \t]*(?:\{#[\w-]+\})?[ \t]*$", re.M)
-_VALUE = re.compile("\0([^\0]*)\0")
+from foldwise.publishing.markup import Node, paragraphs
+from foldwise.publishing.versions.snapshot import BANNER, Snapshot
+
+Passage = list[tuple[str, str]]
+"""A changed stretch of text, as runs of words that are "same", "old" or "new"."""
+
+_VALUE = re.compile("\ue000([^\ue000]*)\ue000")
+_MEANINGFUL = """main :is(
+    a, em, strong, del, h1, h2, h3, h4, li, blockquote, table, img, video, iframe, script, .callout,
+    [data-claim], [data-table], [data-figure], [data-excerpt]):not(pre *)"""
+_RANDOM_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{20,}\b")
 
 
-class Passage(NamedTuple):
-    """A changed stretch of text, as runs of words that are "same", "old" or "new"."""
-
-    runs: list[tuple[str, str]]
-
-
-def passages_as_read(old: Snapshot, new: Snapshot) -> list[Passage]:
-    """Without the author's marks, and with values in place. A changed value is no change of words."""
+def passages_between(old: Snapshot, new: Snapshot) -> list[Passage]:
+    """A changed value is no change of words. Among changed words, it is shown as each state had it."""
 
     def filled(side: str, words: str) -> str:
         values = (old if side == "old" else new).results["values"]
         return _VALUE.sub(lambda key: values.get(key[1], {}).get("text", key[1]), words)
 
-    passages = passages_between(_unmarked(old.prose.visible), _unmarked(new.prose.visible))
-    return [Passage([(side, filled(side, words)) for side, words in each.runs]) for each in passages]
+    found = changed_passages(_blocks(old), _blocks(new))
+    return [[(side, filled(side, words)) for side, words in passage] for passage in found]
 
 
-def _unmarked(text: str) -> str:
-    """Each value becomes one word, so that a change never cuts through it."""
-    text = SHORTCODE.sub(
-        lambda code: f"\0{code['rest'].split()[0]}\0" if code["name"] == "val" and code["rest"] else code[0],
-        text,
-    )
-    # Twice, for a literal inside a claim.
-    return _BARE_FENCE.sub("", _MARKED_SPAN.sub(r"\1", _MARKED_SPAN.sub(r"\1", text)))
-
-
-def passages_between(old: str, new: str) -> Iterator[Passage]:
-    before, after = (
-        [" ".join(part.split()) for part in text.split("\n\n") if part.strip()] for text in (old, new)
-    )
-    for was, now in _changed_runs(before, after):
+def changed_passages(old: list[str], new: list[str]) -> Iterator[Passage]:
+    for was, now in _runs(old, new):
         if was != now:
-            runs = []
-            for old_words, new_words in _changed_runs(" ".join(was).split(), " ".join(now).split()):
-                sides = (
-                    [("same", old_words)]
-                    if old_words == new_words
-                    else [("old", old_words), ("new", new_words)]
-                )
-                runs += [
-                    (side, " ".join(_trimmed(words) if side == "same" else words))
-                    for side, words in sides
-                    if words
-                ]
-            yield Passage(runs)
+            passage: Passage = []
+            for old_words, new_words in _runs(" ".join(was).split(), " ".join(now).split()):
+                if old_words == new_words:
+                    kept = old_words if len(old_words) <= 20 else [*old_words[:8], "…", *old_words[-8:]]
+                    passage.append(("same", " ".join(kept)))
+                else:
+                    sides = (("old", old_words), ("new", new_words))
+                    passage += [(side, " ".join(words)) for side, words in sides if words]
+            if any(side != "same" for side, _ in passage):
+                yield passage
 
 
-def _trimmed(words: list[str]) -> list[str]:
-    return words if len(words) <= 20 else [*words[:8], "…", *words[-8:]]
+def markup_of(snapshot: Snapshot) -> list[Any]:
+    """The content's emphasis, structure, links and scripts, without random ids."""
+    names = ("href", "src", "alt", "data-claim", "data-table", "data-figure")
+    return [
+        (node.tag, *map(node.attributes.get, names), _RANDOM_ID.sub("", node.text()) * (node.tag == "script"))
+        for node in snapshot.tree.css(_MEANINGFUL)
+    ] + [len(_blocks(snapshot))]
 
 
-def _changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    for _, old_start, old_end, new_start, new_end in SequenceMatcher(
-        None, old, new, autojunk=False
-    ).get_opcodes():
-        yield old[old_start:old_end], new[new_start:new_end]
+def _blocks(snapshot: Snapshot) -> list[str]:
+    return [text for part in snapshot.tree.css(f"{BANNER}, main") for text in paragraphs(part, _stand_in)]
+
+
+def _stand_in(node: Node) -> str | None:
+    attributes = node.attributes
+    if "data-key" in attributes:
+        return f"\ue000{attributes['data-key']}\ue000"
+    if node.tag == "math":
+        return "".join(part.text() for part in node.css("mi, mn, mo, mtext"))
+    is_unread = node.tag in ("script", "style", "svg", "button") or "data-moves" in attributes
+    return "" if is_unread or "data-excerpt" in attributes else None
+
+
+def _runs(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """Stretches that are equal, and between them those that are not."""
+    numbers: dict[str, int] = {}
+    was, now = ([numbers.setdefault(each, len(numbers)) for each in side] for side in (old, new))
+    old_at = new_at = 0
+    # The hint makes the search follow the diagonal, so that its cost grows with the edits and not the text.
+    for block in Levenshtein.editops(was, now, score_hint=64).as_matching_blocks():
+        if (old_at, new_at) != (block.a, block.b):
+            yield old[old_at : block.a], new[new_at : block.b]
+        old_at, new_at = block.a + block.size, block.b + block.size
+        if block.size:
+            yield old[block.a : old_at], new[block.b : new_at]

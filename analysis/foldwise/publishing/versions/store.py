@@ -1,4 +1,4 @@
-"""The stored form of a released version: format 1, described in docs/versions.md."""
+"""The stored form of a released version, described in docs/versions.md."""
 
 import json
 import re
@@ -9,22 +9,12 @@ from typing import NoReturn
 
 from foldwise.cache.files import Json, compact_json, diffable_json, digest, portable_digest, write
 from foldwise.errors import FoldwiseError
-from foldwise.publishing.checks.prose import Prose
 from foldwise.publishing.project import Post, shown
+from foldwise.publishing.versions.snapshot import Snapshot
 
-FORMAT = 1
-# Quarto renders no file whose name starts with an underscore.
-_TEXT = "_post.qmd"
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """All that a reader of a post sees."""
-
-    prose: Prose
-    results: Json
-    attachments: dict[str, bytes]
-    """Images, downloads and bibliographies, by the path that the text gives."""
+FORMAT = 2
+# Quarto neither renders nor copies what starts with an underscore.
+_PAGE, _FILES = "_page.html", "_files/"
 
 
 @dataclass(frozen=True)
@@ -41,41 +31,42 @@ class Version:
         return f"v{self.number}"
 
     @cached_property
-    def snapshot(self) -> Snapshot:
-        results = json.loads(self._text("results.json"))
+    def results(self) -> Json:
+        results = json.loads(self.text("results.json"))
         for key, figure in results["figures"].items():
-            figure["spec"] = json.loads(self._text(f"figures/{key}.json"))
-            figure["csv"] = self._text(f"figures/{key}.csv")
+            figure["spec"] = json.loads(self.text(f"figures/{key}.json"))
+            figure["csv"] = self.text(f"figures/{key}.csv")
+        return results
+
+    def snapshot(self) -> Snapshot:
+        """Of a version in today's format; format_1 opens the others."""
         attachments = {
-            link: (self.folder / name).read_bytes() for link, name in self.manifest["attachments"].items()
+            link: (name.removeprefix(_FILES), (self.folder / name).read_bytes())
+            for link, name in self.manifest["attachments"].items()
         }
-        return Snapshot(self.prose, results, attachments)
+        return Snapshot(self.text(_PAGE), self.results, attachments)
 
-    @cached_property
-    def prose(self) -> Prose:
-        return Prose.of(self._text(_TEXT), f"{self.name}/{_TEXT}")
-
-    def _text(self, name: str) -> str:
+    def text(self, name: str) -> str:
         return (self.folder / name).read_text(encoding="utf-8")
 
 
 def store(folder: Path, snapshot: Snapshot, about: Json) -> Version:
-    """Write a version into `folder`. `about` holds its number, message, date and provenance."""
-    files: dict[str, str | bytes] = {_TEXT: snapshot.prose.text}
+    """Write a version into `folder`. `about` holds its number, address, message, date and provenance."""
+    files: dict[str, str | bytes] = {_PAGE: snapshot.html}
     figures = {}
     for key, figure in snapshot.results["figures"].items():
         files[f"figures/{key}.json"] = diffable_json(figure["spec"])
         files[f"figures/{key}.csv"] = figure["csv"]
-        figures[key] = {"source": figure["source"], "alt": figure["alt"]}
+        figures[key] = {name: part for name, part in figure.items() if name not in ("spec", "csv")}
     files["results.json"] = diffable_json(snapshot.results | {"figures": figures})
-    attachments = {}
-    for index, (link, attached) in enumerate(snapshot.attachments.items(), start=1):
-        attachments[link] = f"files/{index}-" + re.sub(
-            r"[^\w.-]", "_", link.rpartition("/")[2], flags=re.ASCII
-        )
-        files[attachments[link]] = attached
+    files |= {_FILES + name: content for name, content in snapshot.attachments.values()}
     for name, content in files.items():
         write(folder / name, content)
+    write(
+        folder / ".gitignore",
+        "# A version is whole only with all its files, whatever the site ignores.\n!*\n",
+    )
+    attachments = {link: _FILES + name for link, (name, _) in snapshot.attachments.items()}
     checksums = {name: portable_digest((folder / name).read_bytes()) for name in sorted(files)}
     manifest = {"format": FORMAT, **about, "attachments": attachments, "files": checksums}
     manifest["checksum"] = _seal(manifest)

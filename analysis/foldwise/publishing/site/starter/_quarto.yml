@@ -2,10 +2,15 @@ project:
   type: website
   pre-render: foldwise hook before
   post-render: foldwise hook after
+  # Without its leading slash, a pattern sends Quarto through every folder, .venv included.
   render:
-    - "**/*.qmd"
-    - "posts/*/index.ipynb"
-    - "posts/*/index.md"
+    - /*.qmd
+    - /*/*.qmd
+    - /posts/**/*.qmd
+    - /posts/*/index.ipynb
+    - /posts/*/index.md
+    - "!/analysis/"
+    - "!/data/"
 
 website:
   title: SITE_TITLE
