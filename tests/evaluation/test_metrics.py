@@ -105,6 +105,7 @@ def test_all_five_functions_give_scikit_learns_scores(name, n_classes):
             ),
         ),
         (Ridge(), "neg_median_absolute_error"),
+        (Ridge(999), "neg_mean_poisson_deviance"),
     ],
 )
 def test_any_scorer_gives_what_cross_val_score_gives(model, scorer):

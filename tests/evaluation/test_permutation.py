@@ -14,6 +14,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from foldwise import permutation_test
 from foldwise.evaluation import permutation
+from foldwise.evaluation.copies import copies_in
 from foldwise.evaluation.dataset import dataset_for
 from foldwise.evaluation.folds import Folds
 from foldwise.evaluation.relabelling import Relabelling
@@ -65,6 +66,14 @@ def test_rows_that_repeat_because_features_have_few_values_are_not_copies():
     kind = np.arange(300) % 6
     test = permutation_test(Ridge(), np.eye(6)[kind], kind, n_permutations=99)
     assert (test.description, test.p_value) == ("rows", 0.01)
+
+
+@pytest.mark.parametrize("share", [0.02, 0.5])
+def test_people_who_merely_look_alike_are_not_copies(share):
+    random, groups = np.random.default_rng(0), np.arange(300).repeat(4)
+    age, ill = random.integers(0, 200, 300)[groups], (random.random(300) < share)[groups]
+    codes = copies_in(dataset_for(Ridge(), age[:, None], ill, groups))
+    assert len(set(codes)) == 300
 
 
 def test_rows_in_time_keep_their_neighbours():

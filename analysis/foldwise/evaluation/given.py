@@ -13,7 +13,8 @@ from foldwise.evaluation.predictions import Predictions
 
 # Probabilities that were saved with two decimals may be off by this much each.
 _ROUNDING = 0.005
-_MOST_FOLDS = 1000
+# Each fold lists its training rows, and this many take 1 GB.
+_MOST_FOLDS_TIMES_ROWS = 250_000_000
 
 
 def held_out(
@@ -53,11 +54,11 @@ def held_out(
     if folds is None:
         return Predictions(data, [(rows[:0], rows)], [answers], metric_for(data, metric))
     names, fold = encode(folds, "folds", len(data))
-    if len(names) > _MOST_FOLDS:
+    if len(names) > (most := _MOST_FOLDS_TIMES_ROWS // len(data)):
         raise FoldwiseError(
-            f"folds has {len(names):,} values, and the limit is {_MOST_FOLDS:,}. Leave it out."
+            f"folds has {len(names):,} different values, but for {len(data):,} rows the limit is {most:,}."
         )
-    rows = rows.astype(np.int32)  # each fold keeps nearly all of them
+    rows = rows.astype(np.int32)
     splits = [(rows[fold != each], np.flatnonzero(fold == each)) for each in range(len(names))]
     return Predictions(data, splits, [answers.take(test) for _, test in splits], metric_for(data, metric))
 

@@ -112,15 +112,9 @@ class Predictions:
             )
             units = len(rows if data.groups is None else np.unique(data.groups[rows]))
             events = int(data.truth[rows].sum()) if data.n_classes == 2 else None
-            table[names[code].item() if names.dtype != object else names[code]] = (
-                len(rows),
-                units,
-                events,
-                *score[:3],
-                score.doubt,
-            )
+            table[code] = (len(rows), units, events, *score[:3], score.doubt)
         columns = ["rows", "units", "events", "score", "low", "high", "doubt"]
-        return pd.DataFrame.from_dict(table, orient="index", columns=columns).rename_axis("level")
+        return pd.DataFrame(table.values(), pd.Index(names[list(table)], name="level"), columns)
 
     def fold_contents(self, kinds: Any = None) -> pd.DataFrame:
         """How many test rows of each kind (by default, of each label) every fold holds."""

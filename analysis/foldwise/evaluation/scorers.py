@@ -67,7 +67,10 @@ class Scorer(Metric):
             decisions = None if certain is None else 2 * certain - 1
             return self.pooled(Tested(tested.truth, Answers(predicted, certain, decisions), tested.classes))
 
-        perfect = score_of(tested.truth)
+        try:
+            perfect = score_of(tested.truth)
+        except FoldwiseError:  # such as a Poisson deviance, which takes no prediction of zero
+            perfect = np.nan
         if not tested.n_classes or not np.isclose(perfect, 1):
             return Scale(perfect, is_share=False)
         return Scale(1, is_share=score_of((tested.truth + 1) % tested.n_classes) >= 0)
