@@ -1,9 +1,11 @@
 """The pages in a real browser."""
 
 import gzip
+import re
 
 import pytest
 
+from foldwise.publishing.report.plotly_js import with_head_start
 from sites import PROJECT, drawn_figures
 
 pytestmark = pytest.mark.xdist_group("blog")
@@ -186,6 +188,14 @@ def test_the_first_figure_costs_at_most_700_kb(blog, visitor, post):
     weight = sum(len(gzip.compress(file.read_bytes())) for file in files)
     print(f"{post}: {weight / 1000:.0f} kB gzipped in {len(files)} files")
     assert 400_000 < weight <= 700_000
+
+
+def test_only_a_figure_near_the_top_has_plotly_asked_for_before_the_pages_own_scripts(blog):
+    page = blog.read(f"_site/{POSTS[0]}index.html")
+    assert "plotly" in re.search("<script[^>]*>", page)[0]
+    figure = re.search('<div [^>]*data-spec="[^>]*>', page)[0]
+    far = f"<script></script><main>{'<p>Some words.</p>' * 500}{figure}"
+    assert with_head_start(far) == far
 
 
 def test_the_front_page_loads_no_plotly(blog, visitor):

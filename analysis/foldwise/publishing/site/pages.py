@@ -49,7 +49,9 @@ def _complete(document: Document, results: Json | None, history: History, output
     latest = history.snapshots[history.versions[-1].folder] if history.versions else None
     unreleased = latest is not None and (working is None or bool(changes_between(latest, working)))
     slots = history.slots(None, computed=working is not None, unreleased=unreleased)
-    write(document.output, _SLOT.sub(lambda slot: slots[slot[1]], document.written))
+    write(
+        document.output, plotly_js.with_head_start(_SLOT.sub(lambda slot: slots[slot[1]], document.written))
+    )
     if working:
         _write_files(files_of(working.results), working.results, history.post.name, document.root, output)
 
