@@ -67,7 +67,7 @@ def test_json_with_own_models_writes_no_post_and_can_fail(capsys):
 
 
 def test_known_problems_can_be_let_pass(capsys):
-    ignoring = ["--fail-on-problem", "--ignore", "row-order,split-lottery"]
+    ignoring = ["--fail-on-problem", "--ignore", "row-order"]
     assert audit("sorted.csv", "--target", "y", "--model", "my_models.py:line", *ignoring) == 0
     assert "PROBLEM row-order" in capsys.readouterr().out
 
@@ -82,6 +82,7 @@ def test_a_stopped_audit_keeps_its_finished_fits():
     [
         ("sorted.csv", "--target"),
         ("sorted.csv --target yy", "Did you mean 'y'"),
+        ("sorted.csv --target y --exclude aa", "Did you mean 'a'"),
         ("absent.csv --target y", "no file or folder"),
         ("empty.csv --target y", "is empty"),
         ("sorted.csv --target y --window 2", "does not apply to a table"),
@@ -109,7 +110,7 @@ def test_help_loads_no_numerical_library():
 
 def test_every_option_is_documented():
     add_arguments(parser := argparse.ArgumentParser(add_help=False))
-    manual = (Path(__file__).parents[2] / "docs" / "audit.md").read_text(encoding="utf-8")
+    manual = "".join(page.read_text(encoding="utf-8") for page in Path(__file__).parents[2].glob("docs/*.md"))
     assert [
         flag for flag in re.findall(r"--[a-z-]+", parser.format_usage()) if f"`{flag}" not in manual
     ] == []

@@ -43,7 +43,7 @@ def test_patients_against_controls(clinic):
     assert (audit.rows, audit.data.classes, audit.null.unit) == (88, ("Control", "patient"), "groups")
     assert audit["group-leak"].outcome == audit["no-signal"].outcome == "problem"
     assert audit.random_score > audit.sessions.pooled() > audit.honest_score
-    assert "New sessions of known people" in audit.to_dict()["headline"]
+    assert "new sessions of known people" in repr(audit)
     left_out = {each.what: each.reason for each in audit.data.left_out}
     assert left_out == {"2 files": "the subject has no label", "channel 'ECG'": "not EEG"}
 

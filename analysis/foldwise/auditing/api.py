@@ -16,7 +16,6 @@ from foldwise.auditing.result import Audit
 from foldwise.auditing.run import examine
 from foldwise.errors import FoldwiseError, did_you_mean
 from foldwise.inputs.tables import frame_table, read_table
-from foldwise.inputs.tables.names import find_column
 
 CHOICES = {"task": ("regression", "classification"), "decimal": ("point", "comma"), "dates": ("dmy", "mdy")}
 
@@ -38,8 +37,20 @@ def audit(data: Any, target: str | None = None, **options: Unpack[Settings]) -> 
             f"The task is {asked['task']}, but the models are for {task}. Change one of them."
         )
     dataset = _read(data, asked)
-    trusted = [find_column(name, dataset.features) for name in asked.get("trust", ())]
-    return examine(dataset, Effort.for_data(dataset), own, trusted, asked.get("n_jobs", -1))
+    return examine(dataset, Effort.for_data(dataset), own, asked.get("n_jobs", -1))
+
+
+def load(
+    data: Any, target: str, *, as_given: bool = False, **options: Unpack[Settings]
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
+    """The table, its features and its target as an audit with these options reads them. Nothing is fitted.
+
+    Dates among the features become days, unless `as_given`. Classes become 0, 1, ... in sorted order.
+    """
+    dataset = _read(data, _checked({"target": target, **options}))
+    if dataset.origin is None:
+        raise FoldwiseError("load reads tables. For recordings, use foldwise.inputs.recordings.")
+    return dataset.origin.table, dataset.given if as_given else dataset.features, pd.Series(dataset.y)
 
 
 def _checked(options: dict[str, Any]) -> Options:
@@ -53,7 +64,7 @@ def _checked(options: dict[str, Any]) -> Options:
             )
         if name in CHOICES and value not in CHOICES[name]:
             raise FoldwiseError(f"{name} cannot be '{value}'. {did_you_mean(str(value), CHOICES[name])}")
-        if name in ("features", "trust", "channels"):
+        if name in ("features", "exclude", "trust", "channels"):
             given[name] = (value,) if isinstance(value, str) else tuple(map(str, value))
         if name in ("target", "group", "block", "time") and not isinstance(value, str | int):
             raise FoldwiseError(f"{name} takes the name of a column. Add these values to the data as one.")
@@ -84,10 +95,10 @@ def _read(data: Any, options: Options) -> Dataset:
     from foldwise.auditing.data.recordings import epochs_dataset, recordings_dataset
 
     if is_path:
-        _refuse(options, ("features", "trust", "block"), "recordings")
+        _refuse(options, ("features", "exclude", "trust", "block"), "recordings")
         return recordings_dataset(Path(data), options)
     if isinstance(data, BaseEpochs):
-        _refuse(options, ("features", "trust", "pattern", "labels"), "epochs")
+        _refuse(options, ("features", "exclude", "trust", "pattern", "labels"), "epochs")
         return epochs_dataset(data, options)
     raise FoldwiseError(
         f"Cannot audit a {type(data).__name__}. Give a pandas data frame, a path, or mne.Epochs."

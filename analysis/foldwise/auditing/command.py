@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from foldwise.auditing.options import CODES, Options
+from foldwise.auditing.options import Options
 from foldwise.errors import FoldwiseError, did_you_mean
 
 
@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("columns").add_argument
     add("--target", metavar="COL", help="the column to predict")
     add("--features", metavar="COL,...", type=_names, help="predict from these columns only")
+    add("--exclude", metavar="COL,...", type=_names, help="never predict from these columns")
     add("--group", metavar="COL", help="rows with the same value, such as one patient's, stay in one fold")
     add("--no-group", action="store_true", default=None, help="rows are independent, whatever they look like")
     add("--block", metavar="COL", help="rows within a group that share one label, such as a recording")
@@ -28,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--trust",
         metavar="COL,...",
         type=_names,
-        help="keep these features even if they give the target away",
+        help="these features are known before the target, however well they predict it",
     )
 
     add = parser.add_argument_group("tables that are ambiguous").add_argument
@@ -82,6 +83,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--json", action="store_true", help="print the findings as JSON, and write no post")
     add("--site", metavar="DIR", type=Path, help="write and render a post in this site, made if absent")
     add("--slug", help="the name of that post; by default made from the target")
+    add("--renew", action="store_true", help="give the post in the folder DATA today's page, and keep a copy")
     add("--fail-on-problem", action="store_true", help="exit with 1 if any finding is a problem")
     add(
         "--ignore",
@@ -95,8 +97,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    for code in set(args.ignore).difference(CODES):
-        raise FoldwiseError(f"There is no finding '{code}' to ignore. {did_you_mean(code, CODES)}")
+    from foldwise.auditing.checks import CHECKS
+
+    if args.renew:
+        from foldwise.auditing.output.site import renew
+
+        _show(renew(args.data))
+        return 0
+    for code in set(args.ignore).difference(CHECKS):
+        raise FoldwiseError(f"There is no finding '{code}' to ignore. {did_you_mean(code, CHECKS)}")
     if args.slug and not args.site:
         raise FoldwiseError("--slug names a post. Add --site DIR to write one.")
     if args.n_jobs == 0:
@@ -116,7 +125,7 @@ def run(args: Namespace) -> int:
     if args.site and not args.json:
         from foldwise.auditing.output import site
 
-        post = site.place_for(args.site, args.data, args.target, args.slug)
+        post = site.place_for(args.site, args.data, options, args.slug)
     with keeping_fits(repr((args.data, options))) as fits:
         # A user's model may print, and must not break the JSON.
         with redirect_stdout(sys.stderr), on_cluster(args.scheduler):
@@ -124,7 +133,7 @@ def run(args: Namespace) -> int:
         _show(json.dumps(result.to_dict(), indent=2, allow_nan=False) if args.json else repr(result))
         if post:
             print("\nRendering the post...", file=sys.stderr)
-            _show(site.publish(result, post, args.data, options, fits))
+            _show(site.publish(post, result.data.noun, args.data, options, fits))
     return int(args.fail_on_problem and any(each.code not in args.ignore for each in result.problems))
 
 

@@ -1,61 +1,125 @@
-"""What a check concludes, in words that the terminal, the JSON and the post all share."""
+"""What a check is, and what it concludes, in words that the terminal, the JSON and the post all share."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from foldwise.evaluation.intervals import Interval
 
-Outcome = Literal["problem", "ok", "not-applicable"]
-Fact = str | int | float
+if TYPE_CHECKING:
+    from foldwise.auditing.case import Case
 
-# The smallest change of R² or balanced accuracy that is called a problem, however certain it is.
+Outcome = Literal["problem", "check", "ok", "not-applicable"]
+Question = Literal["rows", "groups", "later", "with", "without"]
+
+
+@dataclass(frozen=True)
+class Names:
+    """Several of the user's names as one fact, written as 'a', 'b' and 'c'."""
+
+    names: Sequence[str]
+    most: int = 6
+
+    def text(self, typeset: bool = False) -> str:
+        quoted = [f"‘{name}’" if typeset else f"'{name}'" for name in self.names[: self.most]]
+        quoted += [f"{len(self.names) - self.most:,} more"] * (len(self.names) > self.most)
+        return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+
+
+Fact = str | int | float | Interval | Names
+
+# The smallest change of a score that is called a problem, however certain it is.
 MATERIAL = 0.05
 
 
 @dataclass(frozen=True)
 class Sentence:
-    """Words with `{names}` where facts go, so that a page can keep each fact computed and each name text."""
+    """Words with `{names}` where facts go. A user's text is always a fact, so it is never read as words."""
 
-    words: str
+    words: str = ""
     facts: Mapping[str, Fact] = field(default_factory=dict)
 
-    def parts(self) -> tuple["Sentence", "Sentence"]:
-        """The first sentence, which states a measurement, and the rest, whose wording depends on it."""
-        first, stop, rest = self.words.partition(". ")
-        return Sentence(first + stop.strip(), self.facts), Sentence(rest, self.facts)
+    def __add__(self, other: "Sentence | str") -> "Sentence":
+        other = Sentence(other) if isinstance(other, str) else other
+        return Sentence(f"{self.words} {other.words}".strip(), {**self.facts, **other.facts})
 
-    def typeset(self) -> "Sentence":
-        """With the quotation marks and minus signs of a page."""
-        signed = {
-            name: f"{fact:z.3f}".replace("-", "−")
-            for name, fact in self.facts.items()
-            if isinstance(fact, float)
-        }
-        return Sentence(re.sub(r"'(\{\w+\})'", r"‘\1’", self.words), {**self.facts, **signed})
+    def __bool__(self) -> bool:
+        return bool(self.words)
 
     def __str__(self) -> str:
-        return self.words.format_map({name: format(fact, style(fact)) for name, fact in self.facts.items()})
+        return self.text()
+
+    def text(self, noun: str = "row", *, typeset: bool = False) -> str:
+        """`noun` is what a row is called. `typeset` gives the quotation marks and minus signs of a page."""
+        words = calling_rows(self.words, noun)
+        if typeset:
+            words = re.sub(r"'(\{\w+\})'", r"‘\1’", words)
+        return words.format_map({name: written(fact, typeset) for name, fact in self.facts.items()})
+
+    def plain_facts(self) -> dict[str, str | int | float]:
+        """An interval becomes `name`, `name_low` and `name_high`."""
+        plain: dict[str, str | int | float] = {}
+        for name, fact in self.facts.items():
+            if not isinstance(fact, Interval):
+                plain[name] = fact.text() if isinstance(fact, Names) else fact
+                continue
+            plain[name] = float(fact.estimate)
+            if both := ends(fact):
+                plain[f"{name}_low"], plain[f"{name}_high"] = both
+        return plain
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """The score under another answer to a question that the table raises."""
+
+    question: Question
+    columns: tuple[str, ...]
+    words: Sentence
+    score: Interval
+    minor: bool = False
+    """The first to go where there are too many."""
+
+    def to_dict(self, noun: str) -> dict[str, Any]:
+        return {
+            "question": self.question,
+            "columns": list(self.columns),
+            "description": self.words.text(noun),
+            "score": float(self.score.estimate),
+            "interval": ends(self.score),
+        }
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`size` is in the metric's units, `remedy` is scikit-learn code, and `table` holds only aggregates."""
+    """All of it may be published, but for `advice`. Figures and tables hold nothing of single people."""
 
     code: str
     outcome: Outcome
     sentence: Sentence
     size: Interval | None = None
+    """In the metric's units."""
     remedy: str = ""
+    """Python that mends the fault."""
+    advice: str = ""
+    """The options with which the user can answer or overrule."""
+    condition: Sentence = field(default_factory=Sentence)
+    """What must be true for the score to hold. It follows "if" in the first line."""
+    alternatives: tuple[Alternative, ...] = ()
+    figures: Mapping[str, Callable[[], Any]] = field(default_factory=dict, compare=False, repr=False)
+    """By key, a function that draws one. Only a post calls them."""
     table: pd.DataFrame | None = field(default=None, compare=False, repr=False)
+    details: tuple[str, ...] = ()
+    """Further lines for the terminal."""
+    noun: str = "row"
 
     @property
     def message(self) -> str:
-        return str(self.sentence)
+        return f"{self.sentence.text(self.noun)} {self.advice}".strip()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -63,35 +127,57 @@ class Finding:
             "outcome": self.outcome,
             "message": self.message,
             "size": float(self.size.estimate) if self.size else None,
-            "interval": [float(self.size.low), float(self.size.high)] if self.size else None,
-            "remedy": self.remedy if self.outcome == "problem" or self.code == "model-choice" else None,
-            "facts": dict(self.sentence.facts),
+            "interval": ends(self.size) if self.size else None,
+            "remedy": self.remedy or None,
+            "facts": self.sentence.plain_facts(),
         }
 
 
-def not_applicable(code: str, words: str, **facts: Fact) -> Finding:
-    return Finding(code, "not-applicable", Sentence(words, facts))
+@dataclass(frozen=True)
+class Check:
+    """All that the audit and its post know of a check."""
+
+    code: str
+    examine: Callable[["Case"], Finding]
+    measure: str
+    """What the finding's size is."""
+    headings: Mapping[Outcome, str]
+    background: str
+    """A paragraph of Markdown, with no number in it, for a reader who has not met the fault."""
+    captions: Mapping[str, str] = field(default_factory=dict)
+    """By key, the figures that a finding may have, with their captions in Markdown."""
+    remedy_title: str = "How to avoid this in scikit-learn"
+
+    @property
+    def key(self) -> str:
+        return self.code.replace("-", "_")
 
 
-def style(fact: Fact) -> str:
-    return "" if isinstance(fact, str) else "z.3f" if isinstance(fact, float) else ",d"
+def not_applicable(code: str, words: str, advice: str = "", **facts: Fact) -> Finding:
+    return Finding(code, "not-applicable", Sentence(words, facts), advice=advice)
 
 
-def span(name: str, interval: Interval) -> dict[str, Fact]:
-    """The facts `name`, `name_low` and `name_high`."""
-    return {
-        name: float(interval.estimate),
-        f"{name}_low": float(interval.low),
-        f"{name}_high": float(interval.high),
-    }
+def calling_rows(words: str, noun: str) -> str:
+    return re.sub(
+        r"(?<![{\w.#-])([Rr])ow(?=s?\b)", lambda found: noun if found[1] == "r" else noun.title(), words
+    )
 
 
-def middle_of(draws: Any, estimate: float) -> Interval:
-    """An estimate with the middle 95% of its draws."""
-    low, high = np.percentile(draws, [2.5, 97.5])
-    return Interval(float(estimate), float(low), float(high), float(np.std(draws)))
+def ends(interval: Interval) -> list[float] | None:
+    """None where the data cannot give an interval that means anything."""
+    both = [float(interval.low), float(interval.high)]
+    return None if interval.doubt or not all(map(math.isfinite, both)) else both
 
 
-def literal(text: str) -> str:
-    """A Python string that is inert in Markdown, HTML and shortcodes too."""
-    return re.sub(r"[<>`{}]", lambda found: f"\\x{ord(found[0]):02x}", repr(text))
+def written(fact: Fact, typeset: bool = False) -> str:
+    if isinstance(fact, str):
+        return fact
+    if isinstance(fact, Names):
+        return fact.text(typeset)
+    if isinstance(fact, Interval):
+        both = ends(fact)
+        spread = f"95% interval {both[0]:z.3f} to {both[1]:z.3f}" if both else "too uncertain for an interval"
+        text = f"{fact.estimate:z.3f} ({spread})"
+    else:
+        text = format(fact, "z.3f" if isinstance(fact, float) else ",d")
+    return text.replace("-", "−") if typeset else text

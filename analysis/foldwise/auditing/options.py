@@ -4,16 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-CODES = (
-    "group-leak",
-    "time-leak",
-    "duplicate-rows",
-    "target-leak",
-    "row-order",
-    "split-lottery",
-    "no-signal",
-    "model-choice",
-)
 Task = Literal["regression", "classification"]
 
 
@@ -21,6 +11,7 @@ class Settings(TypedDict, total=False):
     """docs/audit.md describes each."""
 
     features: Sequence[str]
+    exclude: Sequence[str]
     group: str
     no_group: bool
     block: str

@@ -1,18 +1,16 @@
 """What an audit found, as attributes, JSON, text and a notebook display."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from foldwise.auditing.case import Case
 from foldwise.auditing.data.dataset import Dataset
-from foldwise.auditing.design.selection import Selection
 from foldwise.auditing.design.splits import Scheme
-from foldwise.auditing.finding import Finding
+from foldwise.auditing.finding import Alternative, Finding, Sentence, ends
 from foldwise.auditing.output import summary, wording
 from foldwise.errors import FoldwiseError, did_you_mean
-from foldwise.evaluation.comparison import Comparison
 from foldwise.evaluation.intervals import Interval
 from foldwise.evaluation.permutation import PermutationTest
 from foldwise.evaluation.predictions import Predictions
@@ -20,28 +18,29 @@ from foldwise.evaluation.predictions import Predictions
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit:
-    data: Dataset
-    scheme: Scheme
-    random_comparison: Comparison
-    selection: Selection
-    baseline: Predictions
-    sessions: Predictions | None
-    null: PermutationTest
-    linear_model: str
+    case: Case
     findings: list[Finding]
+    alternatives: list[Alternative]
+    sessions: Predictions | None
+    setup: str
+    """Python that makes the `table`, `X`, `y` and `model` of the remedies from the file at `path`."""
     notes: list[str]
 
-    @cached_property
-    def honest(self) -> Predictions:
-        return self.selection.nested
-
-    @cached_property
-    def interval(self) -> Interval:
-        return self.honest.interval()
+    @property
+    def data(self) -> Dataset:
+        return self.case.data
 
     @property
-    def random(self) -> Predictions:
-        return self.random_comparison.predictions[self.random_comparison.chosen]
+    def scheme(self) -> Scheme:
+        return self.case.scheme
+
+    @property
+    def honest(self) -> Predictions:
+        return self.case.honest
+
+    @property
+    def interval(self) -> Interval:
+        return self.case.interval
 
     @property
     def honest_score(self) -> float:
@@ -50,7 +49,11 @@ class Audit:
     @property
     def random_score(self) -> float:
         """What shuffled folds give the model that they would choose."""
-        return self.random.pooled()
+        return self.case.random.score()
+
+    @property
+    def null(self) -> PermutationTest:
+        return self.case.null
 
     @property
     def p_value(self) -> float:
@@ -70,15 +73,24 @@ class Audit:
 
     @property
     def chosen(self) -> str:
-        return self.selection.comparison.chosen
+        return self.case.chosen
+
+    @property
+    def headline(self) -> str:
+        return self.say(wording.headline(self.case, self.findings))
 
     @property
     def methods(self) -> str:
-        return str(wording.methods(self))
+        return self.say(wording.methods(self.case))
 
     @property
     def problems(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.outcome == "problem"]
+
+    @property
+    def questions(self) -> list[Finding]:
+        """The findings that only the user can settle."""
+        return [finding for finding in self.findings if finding.outcome == "check"]
 
     def __getitem__(self, code: str) -> Finding:
         by_code = {finding.code: finding for finding in self.findings}
@@ -86,18 +98,22 @@ class Audit:
             raise FoldwiseError(f"There is no finding '{code}'. {did_you_mean(code, by_code)}")
         return by_code[code]
 
+    def say(self, sentence: Sentence, *, typeset: bool = False) -> str:
+        return sentence.text(self.data.noun, typeset=typeset)
+
     def models(self) -> pd.DataFrame:
-        """Each model's own pooled score with its interval, and for a quantity its mean absolute error."""
-        by_model = {"baseline": self.baseline, **self.selection.comparison.predictions}
-        table = pd.DataFrame(
-            {name: each.interval()[:3] for name, each in by_model.items()}, ["score", "low", "high"]
-        )
+        """Each model's own score with its interval, and for a quantity its mean absolute error."""
+        by_model, chance = self.case.selection.comparison.predictions, self.case.scale.chance
+        scores = {name: each.interval() for name, each in by_model.items()}
+        rows = {"baseline": [chance] * 3}
+        rows |= {name: [each.estimate, *(ends(each) or [float("nan")] * 2)] for name, each in scores.items()}
+        table = pd.DataFrame(rows, ["score", "low", "high"])
         if not self.data.classifies:
-            table.loc["mae"] = [each.pooled("mae") for each in by_model.values()]
+            table.loc["mae"] = [self.honest.chance("mae"), *(each.score("mae") for each in by_model.values())]
         return table.T.rename_axis("model")
 
     def to_dict(self) -> dict[str, Any]:
-        data = self.data
+        data, models = self.data, self.models()
         roles = {"group": data.group, "block": data.block, "time": data.time}
         return {
             "format": 1,
@@ -106,8 +122,10 @@ class Audit:
             "metric": self.metric,
             "random_score": self.random_score,
             "honest_score": self.honest_score,
-            "honest_interval": [self.interval.low, self.interval.high],
-            "session_score": self.sessions.pooled() if self.sessions else None,
+            "honest_interval": ends(self.interval),
+            "chance": self.case.scale.chance,
+            "alternatives": [each.to_dict(data.noun) for each in self.alternatives],
+            "session_score": self.sessions.score() if self.sessions else None,
             "p_value": self.p_value,
             "split": self.scheme.name,
             "chosen": self.chosen,
@@ -116,15 +134,21 @@ class Audit:
             "features": list(data.features.columns),
             **{role: column and column.name for role, column in roles.items()},
             "groups": data.group and data.group.levels,
-            "headline": str(wording.headline(self)),
+            "headline": f"{self.headline} {self.say(wording.guessing(self.case))}",
             "methods": self.methods,
             "findings": [finding.to_dict() for finding in self.findings],
-            "models": self.models().to_dict("index"),
+            "setup": self.setup or None,
+            "models": models.astype(object).where(models.notna(), None).to_dict("index"),
             "left_out": [
-                {"what": what, "reason": reason, "where": list(where)}
-                for what, reason, where in data.left_out
+                {"what": each.what, "reason": each.reason, "where": list(each.where)}
+                for each in data.left_out
             ],
-            "notes": [str(wording.setting(self)), *self.notes],
+            "notes": [
+                self.say(wording.setting(self.case) + wording.features(data)),
+                *data.private_notes,
+                *self.notes,
+                wording.BLIND_SPOTS,
+            ],
         }
 
     def __repr__(self) -> str:

@@ -2,128 +2,121 @@
 
 from typing import get_args
 
-import numpy as np
 import pandas as pd
 
-from foldwise.auditing.data.identifiers import is_identifier_name
-from foldwise.auditing.finding import Finding, Outcome, Sentence, style
+from foldwise.auditing.checks import CHECKS
+from foldwise.auditing.finding import Finding, Outcome, Sentence, ends, written
 from foldwise.auditing.output import charts, wording
+from foldwise.auditing.output.page import refuse_outdated
 from foldwise.auditing.result import Audit
+from foldwise.evaluation.intervals import Interval
 from foldwise.figures.thumbnails import histogram_thumbnail
-from foldwise.publishing.report.cells import Cell
 from foldwise.publishing.report.report import Report
 
 SPLITS = ("random", "grouped", "forward", "grouped-forward")
-OUTCOMES = {"problem": "Problem", "ok": "Passed", "not-applicable": "Does not apply"}
-MEASURES = {
-    "group-leak": "Gain from the same group on both sides",
-    "time-leak": "Gain from training on the future",
-    "duplicate-rows": "Gain from copies on both sides",
-    "target-leak": "Score of the strongest feature alone",
-    "row-order": "Loss from folds in file order",
-    "split-lottery": "Swing of a single split",
-    "no-signal": "Lead over chance",
-    "model-choice": "Lead of the chosen model",
-}
-# With fewer rows than this, a group's own score would say too much about its rows.
-LEAST_GROUP_ROWS = 5
+OUTCOMES = {"problem": "Problem", "check": "Question", "ok": "Passed", "not-applicable": "Does not apply"}
 MOST_OMISSIONS = 200
 
 
 def tell(report: Report, audit: Audit) -> None:
     """Each finding's facts are under its code, as in `group_leak.gap`; the score's are under `honest`."""
-    _tell_sentence(report, "honest", wording.headline(audit))
-    report.value("setting", str(wording.setting(audit).typeset()))
-    report.value("methods", str(wording.methods(audit).typeset()))
-    report.value("notes", " ".join(audit.notes))
+    refuse_outdated(report.root)
+    case, headline = audit.case, wording.headline(audit.case, audit.findings)
+    sentences = {
+        "subject": wording.subject(audit.data),
+        "headline": headline,
+        "guessing": wording.guessing(case),
+        "setting": wording.setting(case),
+        "features": wording.features(audit.data),
+        "methods": wording.methods(case),
+    }
+    for key, sentence in sentences.items():
+        report.value(key, audit.say(sentence, typeset=True), "s")
+    _facts(report, "honest", headline + sentences["guessing"])
+    report.value("notes", " ".join([wording.BLIND_SPOTS, *audit.notes]), "s")
     report.value("problems", len(audit.problems))
     for split in SPLITS:
         report.claim(f"split.{split}", audit.scheme.name == split)
     for model in ("linear", "forest", "boosting"):
         report.claim(f"chosen.{model}", audit.chosen == model)
+    report.claim(f"metric.{audit.metric}", True)
     for finding in audit.findings:
-        _tell_sentence(report, key_of(finding), finding.sentence)
-        for outcome in get_args(Outcome):
-            report.claim(f"{key_of(finding)}.{outcome}", finding.outcome == outcome)
+        _finding(report, audit, finding)
+    _code(report, "setup", audit.setup if any("score =" in each.remedy for each in audit.findings) else "")
+    _scores(report, audit)
     _tables(report, audit)
-    _figures(report, audit)
 
 
-def shows_groups(audit: Audit) -> bool:
-    group = audit.data.group
-    large = group is not None and (np.bincount(group.codes) >= LEAST_GROUP_ROWS).sum() >= 10
-    return bool(large) and audit.scheme.times is None
+def _finding(report: Report, audit: Audit, finding: Finding) -> None:
+    check = CHECKS[finding.code]
+    key, applies = check.key, finding.outcome != "not-applicable"
+    for outcome in get_args(Outcome):
+        report.claim(f"{key}.{outcome}", finding.outcome == outcome)
+    report.claim(f"{key}.applies", applies)
+    if applies:
+        report.value(f"{key}.heading", audit.say(Sentence(check.headings[finding.outcome])), "s")
+    report.value(f"{key}.message", audit.say(finding.sentence, typeset=True), "s")
+    _facts(report, key, finding.sentence)
+    _code(report, f"{key}.remedy", finding.remedy)
+    for name, draw in finding.figures.items():
+        report.claim(f"figure.{name}", True)
+        report.figure(name, draw())
 
 
-def key_of(finding: Finding) -> str:
-    return finding.code.replace("-", "_")
+def _facts(report: Report, key: str, sentence: Sentence) -> None:
+    for name, fact in sentence.plain_facts().items():
+        report.value(
+            f"{key}.{name}",
+            fact,
+            "s" if isinstance(fact, str) else "z.3f" if isinstance(fact, float) else ",d",
+        )
 
 
-def _tell_sentence(report: Report, key: str, sentence: Sentence) -> None:
-    for name, fact in sentence.facts.items():
-        # As a Cell, a column that is named "nan" is not taken for a number that was formatted too early.
-        report.value(f"{key}.{name}", Cell(fact, style(fact)))
-    report.value(f"{key}.verdict", str(sentence.typeset().parts()[1]))
+def _code(report: Report, key: str, code: str) -> None:
+    report.claim(key, bool(code))
+    if code:
+        report.code(key, code)
+
+
+def _scores(report: Report, audit: Audit) -> None:
+    others = {_capital(audit.say(each.words, typeset=True)): each.score for each in audit.alternatives}
+    honest = "The score to report"
+    report.figure("scores", charts.intervals(audit.case.scale, {honest: audit.interval, **others}, [honest]))
+    report.claim("alternatives", bool(others))
+    if others:
+        table = pd.Series(
+            {words: _cell(score) for words, score in others.items()},
+            name=f"{audit.case.scale.title} (95% interval)",
+        )
+        report.table("alternatives", table.rename_axis("The score for").to_frame(), "s")
+    lottery = audit["split-lottery"].table
+    report.thumbnail(histogram_thumbnail(audit.null.null_scores if lottery is None else lottery["score"]))
 
 
 def _tables(report: Report, audit: Audit) -> None:
     checks = [
-        (MEASURES[each.code], OUTCOMES[each.outcome], each.size and tuple(map(float, each.size[:3])))
+        (
+            audit.say(Sentence(CHECKS[each.code].measure)),
+            OUTCOMES[each.outcome],
+            written(each.size.estimate, True) if each.size else "–",
+        )
         for each in audit.findings
     ]
-    size = "Size (95% interval)"
-    table = pd.DataFrame(checks, columns=["Check", "Outcome", size]).set_index("Check")
-    report.table("checks", table, {size: "{:.3f} ({:.3f} to {:.3f})"}, missing="–")
+    report.table("checks", pd.DataFrame(checks, columns=["Check", "Outcome", "Size"]).set_index("Check"), "s")
 
-    columns = {"score": _metric(audit), "low": "From", "high": "To", "mae": "MAE"}
-    models = audit.models().rename(columns=columns).rename_axis("Model")
-    report.table("models", models, {name: "" if name == "MAE" else ".3f" for name in models})
-
-    omissions = [(what, reason) for what, reason, _ in audit.data.left_out] or [("Nothing", "all is used")]
+    omissions = [(_capital(each.published), _capital(each.reason)) for each in audit.data.left_out]
     if (more := len(omissions) - MOST_OMISSIONS) > 0:
-        omissions[MOST_OMISSIONS:] = [(f"{more:,} more", "listed by foldwise audit --json")]
-    report.table("left_out", pd.DataFrame(omissions, columns=["Left out", "Reason"]))
+        omissions[MOST_OMISSIONS:] = [(f"{more:,} more", "Not listed here")]
+    report.claim("left_out", bool(omissions))
+    if omissions:
+        report.table("left_out", pd.DataFrame(omissions, columns=["Left out", "Reason"]), "s")
 
 
-def _figures(report: Report, audit: Audit) -> None:
-    metric, chance = _metric(audit), audit.data.chance
-    scores = {"Random split": audit.random.interval()} if audit.scheme.name != "random" else {}
-    if audit.sessions:
-        scores["New sessions of known people"] = audit.sessions.interval()
-    scores |= {"The score to report": audit.interval, "Guessing": audit.baseline.interval()}
-    report.figure("scores", charts.intervals({"Scores": scores}, metric, chance, ["The score to report"]))
-
-    splits = {"Honest": audit.selection.comparison}
-    if audit.scheme.name != "random":
-        splits["Random"] = audit.random_comparison
-    views = {
-        split: {name: each.interval() for name, each in comparison.predictions.items()}
-        for split, comparison in splits.items()
-    }
-    report.figure("models", charts.intervals(views, metric, chance, [audit.chosen]))
-
-    null = pd.Series(audit.null.null_scores, name="score")
-    report.figure("null", charts.histogram(null, metric, "Permutations", [audit.null.score]))
-    lottery = audit["split-lottery"]
-    if lottery.table is not None:
-        ends = [float(lottery.sentence.facts[end]) for end in ("low", "high")]
-        report.figure("lottery", charts.histogram(lottery.table["score"], metric, "Splits", ends))
-    report.thumbnail(histogram_thumbnail(null if lottery.table is None else lottery.table["score"]))
-
-    if shows_groups(audit):
-        assert audit.data.group
-        own = audit.honest.group_scores(None if audit.data.classifies else "mae")
-        own = own[np.bincount(audit.data.group.codes)[own.index] >= LEAST_GROUP_ROWS]
-        # Sorted, so that a score's place does not tell whose it is.
-        unnamed = pd.Series(np.sort(own), name="score")
-        title = metric if audit.data.classifies else "Mean absolute error"
-        report.figure("groups", charts.histogram(unnamed, title, "Groups", [float(unnamed.median())]))
-
-    if (folds := audit["row-order"].table) is not None:
-        if audit.data.classifies and is_identifier_name(audit.data.target):
-            folds = folds.set_axis([f"class {number + 1}" for number in range(folds.shape[1])], axis=1)
-        report.figure("folds", (charts.fold_classes if audit.data.classifies else charts.fold_targets)(folds))
+def _cell(score: Interval) -> str:
+    both = ends(score)
+    spread = " to ".join(written(end, typeset=True) for end in both) if both else "too uncertain"
+    return f"{written(score.estimate, typeset=True)} ({spread})"
 
 
-def _metric(audit: Audit) -> str:
-    return wording.METRIC_NAMES[audit.metric].capitalize()
+def _capital(words: str) -> str:
+    return words[:1].upper() + words[1:]

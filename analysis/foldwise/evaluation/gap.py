@@ -70,13 +70,17 @@ class Gap:
     @property
     def p_value(self) -> float:
         """One-sided, against no gap. It resamples rows, which are independent if nothing leaks."""
-        rows = self.hard.data.with_units()
-        error, freedom = self._spread(rows, widened=True)[0]
+        error, freedom = self.row_spread
         return (
             1.0
             if np.isnan(error) or self.gap <= 1e-12
             else float(stdtr(freedom, -self.gap / max(error, 1e-12)))
         )
+
+    @cached_property
+    def row_spread(self) -> Spread:
+        """The gap's standard error if rows are independent."""
+        return self._spread(self.hard.data.with_units(), widened=True)[0]
 
     @cached_property
     def _difference(self) -> float:

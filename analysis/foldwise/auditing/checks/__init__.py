@@ -1,1 +1,28 @@
-"""One module for each finding."""
+"""One module for each finding. To add one, write its `CHECK` and list it here."""
+
+from foldwise.auditing.checks import (
+    duplicate_rows,
+    group_leak,
+    model_choice,
+    no_signal,
+    row_order,
+    split_lottery,
+    target_leak,
+    time_leak,
+)
+
+CHECKS = {
+    module.CHECK.code: module.CHECK
+    for module in (
+        group_leak,
+        time_leak,
+        duplicate_rows,
+        target_leak,
+        row_order,
+        split_lottery,
+        no_signal,
+        model_choice,
+    )
+}
+# What some checks find changes the features or the splits. These steps run first, in this order.
+SETTLING = (duplicate_rows.keep_together, target_leak.set_aside, time_leak.go_forward)

@@ -1,38 +1,68 @@
 """model-choice: the simplest model that is about as good as the best."""
 
+from functools import partial
+
+from foldwise.auditing.case import Case
 from foldwise.auditing.design import ladder
-from foldwise.auditing.design.bench import Bench
-from foldwise.auditing.design.gaps import Gap
-from foldwise.auditing.design.selection import Selection
-from foldwise.auditing.finding import MATERIAL, Fact, Finding, Sentence, span
-from foldwise.evaluation.predictions import Predictions
+from foldwise.auditing.finding import MATERIAL, Check, Finding, Sentence
+from foldwise.auditing.output import charts
+from foldwise.evaluation.gap import Gap
 
 CODE = "model-choice"
 
 
-def model_choice(bench: Bench, selection: Selection, baseline: Predictions) -> Finding:
-    by_model, chosen = selection.comparison.predictions, selection.comparison.chosen
-    scores = {name: each.pooled() for name, each in by_model.items()}
-    rival = max((name for name in scores if name != chosen), key=scores.__getitem__, default="baseline")
-    lead = Gap.between(by_model[chosen], by_model.get(rival, baseline))
-    facts: dict[str, Fact] = {"chosen": chosen, "score": lead.easy, "rival": rival, "rival_score": lead.hard}
-    useless = max(scores.values()) <= max(baseline.pooled(), bench.data.chance)
-    words = ("The rule picks" if useless else "Choose") + (
-        " '{chosen}', which scores {score} against {rival_score} for '{rival}': a difference of {lead} "
-        "(95% interval {lead_low} to {lead_high}). "
-    )
-    if len(by_model) == 1:
-        words += "It is the only model given."
-    else:
-        words += "It is the simplest model within one standard error of the best."
-    if useless:
-        words += " But no model scores above chance, so use none."
-    if (flattery := max(scores.values()) - selection.nested.pooled()) >= MATERIAL:
-        facts["flattery"] = flattery
-        words += (
-            " The score to report is {flattery} below the highest of these, because there each fold had to "
-            "choose its model without seeing its test rows."
+def examine(case: Case) -> Finding:
+    by_model, chosen = case.selection.comparison.predictions, case.chosen
+    above_chance = {name: each.lead().estimate for name, each in by_model.items()}
+    leads = {
+        name: Gap(by_model[chosen], each).interval() for name, each in by_model.items() if name != chosen
+    }
+    useless = max(above_chance.values()) <= 0
+    figures = {}
+    if leads:
+        rival = max(leads, key=above_chance.__getitem__)
+        size = leads[rival]
+        sentence = Sentence(
+            "The simplest model that is about as good as the best is '{chosen}'. Its lead over '{rival}' "
+            "is {lead}.",
+            {"chosen": chosen, "rival": rival, "lead": size},
         )
-    remedy = "" if bench.own else ladder.as_code(bench.models[chosen], bench.data)
-    sentence = Sentence(words, facts | span("lead", lead.size))
-    return Finding(CODE, "problem" if useless else "ok", sentence, lead.size, remedy)
+        scale = charts.Scale(f"Lead of ‘{chosen}’", 0.0, "row")
+        figures["models"] = partial(
+            charts.intervals, scale, {f"Over ‘{name}’": each for name, each in leads.items()}, ()
+        )
+    else:
+        size, sentence = (
+            case.honest.lead(),
+            Sentence("The only model given is '{chosen}'.", {"chosen": chosen}),
+        )
+    if useless:
+        sentence += "But no model scores better than guessing, so none is worth using."
+    elif (flattery := max(above_chance.values()) - case.honest.lead().estimate) >= MATERIAL:
+        words = (
+            "The best of the models scores {flattery} more than the score to report, but that may be the "
+            "luck of the pick."
+        )
+        sentence += Sentence(words, {"flattery": float(flattery)})
+    remedy = "" if case.bench.own or useless else ladder.as_code(case.bench.models[chosen], case.data)
+    return Finding(CODE, "problem" if useless else "ok", sentence, size, remedy, figures=figures)
+
+
+CHECK = Check(
+    CODE,
+    examine,
+    measure="Lead of the chosen model",
+    headings={"problem": "No model is worth using", "ok": "Which model to use"},
+    background=(
+        "All models met the same folds. Picking the highest of several scores rewards luck, so we prefer a "
+        "simpler model that is nearly as good. Where the race is close, the score to report repeats that "
+        "choice inside every training set."
+    ),
+    captions={
+        "models": (
+            "How far the chosen model is ahead of each other one. Lines are 95% intervals, and the dotted "
+            "line is a tie."
+        )
+    },
+    remedy_title="The chosen model in scikit-learn",
+)

@@ -1,89 +1,82 @@
-"""no-signal: whether the score beats labels that mean nothing, permuted by the unit that carries them."""
+"""no-signal: whether the score beats targets that mean nothing, shuffled by the unit that carries them."""
 
-import numpy as np
+from functools import partial
+
 import pandas as pd
 
-from foldwise.auditing.design.bench import Bench
-from foldwise.auditing.design.splits import Scheme
-from foldwise.auditing.finding import Finding, Sentence, span
-from foldwise.evaluation.dataset import Array
-from foldwise.evaluation.intervals import Interval
-from foldwise.evaluation.permutation import PermutationTest, permutation_test
+from foldwise.auditing import remedies
+from foldwise.auditing.case import Case
+from foldwise.auditing.design import ladder
+from foldwise.auditing.finding import Check, Finding, Sentence, ends
+from foldwise.auditing.output import charts
 
 CODE = "no-signal"
 LEVEL = 0.05
-LITTLE_VARIATION = 0.25
 
 
-def null_test(bench: Bench, scheme: Scheme) -> PermutationTest:
-    data, rows = bench.data, bench.effort.sample
-    y = data.y[rows]
-    if scheme.units is not None and _hardly_varies(y, scheme.units[rows], data.classifies):
-        # Permuting within groups would move almost nothing, so each group gets one label to trade.
-        by_group = pd.Series(y).groupby(scheme.units[rows])
-        own = by_group.transform("first" if data.classifies else "mean").to_numpy()
-        kept = (y == own) | (not data.classifies)
-        rows, y = rows[kept], own[kept]
-    cv = None
-    if scheme.times is not None:
-        cv = [tuple(np.searchsorted(rows, side) for side in split) for split in scheme.cut(rows)]
-    return permutation_test(
-        bench.linear[1],
-        data.matrix[rows],
-        y,
-        groups=None if scheme.units is None else scheme.units[rows],
-        blocks=data.block.codes[rows] if data.block else None,
-        cv=cv,
-        n_permutations=bench.effort.permutations,
-        n_jobs=bench.n_jobs,
+def examine(case: Case) -> Finding:
+    test, lead = case.null, case.honest.lead()
+    sentence = Sentence(
+        "The score to report differs from guessing by {lead}. In a separate test, {model} on the real "
+        "targets was set against {permutations} shuffles of them (p = {p_value}).",
+        {
+            "lead": lead,
+            "model": ladder.least_squares(case.data)[0],
+            "permutations": len(test.null_scores),
+            "p_value": test.p_value,
+            "score": test.score,
+            "unit": test.unit,
+        },
     )
-
-
-def _hardly_varies(y: Array, units: Array, classifies: bool) -> bool:
-    labels = pd.get_dummies(y, dtype=float) if classifies else pd.DataFrame(y)
-    within = (labels - labels.groupby(units).transform("mean")).var().sum() / labels.var().sum()
-    return bool(within < LITTLE_VARIATION)
-
-
-def no_signal(bench: Bench, test: PermutationTest, honest: Interval) -> Finding:
-    chance = bench.data.chance
-    size = Interval(
-        honest.estimate - chance, honest.low - chance, honest.high - chance, honest.standard_error
-    )
-    facts = {
-        "model": bench.linear[0],
-        "score": test.score,
-        "null": test.null_mean,
-        "permutations": len(test.null_scores),
-        "unit": test.unit,
-        "p_value": test.p_value,
-        **span("lead", size),
-    }
-    words = (
-        "With the real labels {model} scores {score}, against {null} over {permutations} permutations of "
-        "{unit} (p = {p_value}). "
-    )
-    if test.n_rows < len(bench.effort.sample):
-        facts["rows"] = test.n_rows
-        cut = "each group to one label" if test.unit == "groups" else "blocks to equal length"
-        words += f"That test cuts {cut}, which leaves {{rows}} rows. "
-    elif test.unit == "groups" and not bench.data.classifies:
-        words += "Each group's mean stands for its target in that test. "
-    beats_null, beats_chance = test.p_value <= LEVEL, size.low > 0
-    lead = "The score to report differs from chance by {lead} (95% interval {lead_low} to {lead_high})"
-    if beats_null and size.estimate > 0:
-        words += f"{lead}{'.' if beats_chance else ', so the signal is there but may be too weak to use.'}"
-    elif beats_null:
-        words += f"{lead}, so whatever signal there is does not predict new rows."
+    beats_null, beats_chance = test.p_value <= LEVEL, (ends(lead) or [0])[0] > 0
+    if beats_null and beats_chance:
+        sentence += "Both show that the features predict the target."
     elif beats_chance:
-        words += f"{lead}, so there is a signal, though this test of a linear model misses it."
+        sentence += "So there is a signal, though that test of a linear model misses it."
+    elif beats_null and lead.estimate > 0:
+        sentence += "So the signal is there, but this data cannot show that it is strong enough to use."
+    elif beats_null:
+        sentence += "So there is some signal, but the score to report does not show it."
     else:
-        words += f"{lead}. Nothing shows that the features predict the target."
-    remedy = "score, null, p = permutation_test_score(model, X, y, cv=cv, n_permutations=499)"
-    if test.unit != "rows":
-        # scikit-learn can permute neither whole groups nor blocks.
-        blocks = ", blocks=blocks" * test.unit.startswith("blocks")
-        remedy = f"p = foldwise.permutation_test(model, X, y, groups=groups{blocks}).p_value"
-    found = beats_chance or (beats_null and size.estimate > 0)
+        sentence += "Nothing shows that the features predict the target."
+    found = beats_chance or (beats_null and lead.estimate > 0)
     table = pd.DataFrame({"score": test.null_scores}).rename_axis("permutation")
-    return Finding(CODE, "ok" if found else "problem", Sentence(words, facts), size, remedy, table)
+    figure = partial(charts.histogram, table["score"], test.metric.label, "Shuffles", [test.score])
+    remedy = "" if found else _remedy(case)
+    return Finding(
+        CODE, "ok" if found else "problem", sentence, lead, remedy, figures={"null": figure}, table=table
+    )
+
+
+def _remedy(case: Case) -> str:
+    """scikit-learn's own test can shuffle neither whole groups nor stretches of time."""
+    scheme = case.scheme
+    design = {"groups": scheme.groups, "copies": scheme.copies, "times": scheme.times}
+    arguments = "".join(f", {name}={name}" for name, codes in design.items() if codes is not None)
+    lines = remedies.definitions(case.data, scheme) + remedies.dropping(case)
+    imports = ["import pandas as pd"] * any("pd." in line for line in lines) + [
+        "from foldwise import permutation_test"
+    ]
+    return "\n".join([*imports, "", *lines, f"p = permutation_test(model, X, y{arguments}).p_value"])
+
+
+CHECK = Check(
+    CODE,
+    examine,
+    measure="Lead over guessing",
+    headings={
+        "problem": "The score is not clearly better than guessing",
+        "ok": "The score is better than guessing",
+    },
+    background=(
+        "Targets that mean nothing can still score well by luck. So we shuffled the targets many times, "
+        "keeping together whatever belongs together, and fitted a quick linear model to each shuffle."
+    ),
+    captions={
+        "null": (
+            "The line is the quick model's score on the real targets, and the bars are its scores on "
+            "shuffled ones."
+        )
+    },
+    remedy_title="How to test another model in the same way",
+)

@@ -1,97 +1,137 @@
 """row-order: whether folds cut in the file's order differ from folds cut after shuffling."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from foldwise.auditing.data.dataset import Rows
-from foldwise.auditing.design.bench import Bench
-from foldwise.auditing.design.splits import Scheme
-from foldwise.auditing.finding import (
-    MATERIAL,
-    Fact,
-    Finding,
-    Outcome,
-    Sentence,
-    middle_of,
-    not_applicable,
-    span,
-)
+from foldwise.auditing import remedies
+from foldwise.auditing.case import Case
+from foldwise.auditing.data import hints
+from foldwise.auditing.data.dataset import FEWEST_PEOPLE, Rows
+from foldwise.auditing.design.splits import FOLDS
+from foldwise.auditing.finding import MATERIAL, Alternative, Check, Finding, Sentence, not_applicable
+from foldwise.auditing.output import charts
+from foldwise.evaluation.dataset import Split
+from foldwise.evaluation.intervals import Interval
 from foldwise.evaluation.predictions import Predictions, cross_predict
 
 CODE = "row-order"
-SHUFFLES = 39
+# A few shuffles show most files to be sound. The others get them all.
+FIRST_SHUFFLES, SHUFFLES = 5, 39
 # Cramér's V between fold and class. A file sorted by class is near 1.
-LOPSIDED = 0.3
+LOPSIDED = 0.5
+MOST_CLASSES_DRAWN = 12
 
 
-def row_order(bench: Bench, scheme: Scheme) -> Finding:
-    if scheme.times is not None:
+@dataclass(frozen=True, eq=False)
+class _Folding:
+    case: Case
+    rows: Rows
+    n_folds: int
+
+    @property
+    def units(self) -> Rows:
+        """Whole groups are shuffled, or a file sorted by person would be told to mix people across folds."""
+        units = self.case.scheme.units
+        return pd.factorize(self.rows if units is None else units[self.rows])[0]
+
+    def splits(self, seed: int | None = None) -> list[Split]:
+        units = self.units
+        places = np.arange(units.max() + 1)
+        order = places if seed is None else np.random.RandomState(seed).permutation(places)
+        fold = np.sort(places % self.n_folds)[order[units]]
+        return [(np.flatnonzero(fold != each), np.flatnonzero(fold == each)) for each in range(self.n_folds)]
+
+    def predict(self, seeds: "list[int | None]") -> list[Predictions]:
+        data, bench = self.case.data, self.case.bench
+        splits = [split for seed in seeds for split in self.splits(seed)]
+        X, y = data.matrix[self.rows], data.y[self.rows]
+        every = cross_predict(bench.linear[1], X, y, splits, n_jobs=bench.n_jobs)
+        return [every.only_splits(part.tolist()) for part in np.arange(len(splits)).reshape(len(seeds), -1)]
+
+
+def examine(case: Case) -> Finding:
+    if case.scheme.times is not None:
         return not_applicable(CODE, "Folds must follow time here, so they are never shuffled.")
-    data, rows = bench.data, bench.effort.sample
-    # Whole groups are shuffled, or a file sorted by person would be told to mix people across folds.
-    units = pd.factorize(rows if scheme.units is None else scheme.units[rows])[0]
-    n_units = int(units.max()) + 1
+    data, rows = case.data, case.bench.effort.sample
     # Few folds show best what a sorted class does, and many what a narrow fold does to R².
-    n_folds = min(n_units, 3 if data.classifies else 5 if len(rows) < 200 else 10)
-    if n_units == n_folds:
+    folding = _Folding(case, rows, 3 if data.classifies else 5 if len(rows) < 200 else 10)
+    if folding.units.max() < folding.n_folds:
         return not_applicable(CODE, "Each group is a fold of its own, so their order cannot matter.")
-    orders = [
-        np.arange(n_units),
-        *(np.random.RandomState(seed).permutation(n_units) for seed in range(SHUFFLES)),
-    ]
-    fold_of_place = np.sort(np.arange(n_units) % n_folds)
-    folds = [fold_of_place[order[units]] for order in orders]
-    splits = [
-        (np.flatnonzero(fold != each), np.flatnonzero(fold == each))
-        for fold in folds
-        for each in range(n_folds)
-    ]
-    name, model = bench.linear
-    every = cross_predict(model, data.matrix[rows], data.y[rows], splits, n_jobs=bench.n_jobs)
-    parts = [slice(start, start + n_folds) for start in range(0, len(splits), n_folds)]
-    in_order, *shuffled = (replace(every, splits=splits[part], answers=every.answers[part]) for part in parts)
-
-    gaps = np.array([_usual_score(each) for each in shuffled]) - _usual_score(in_order)
-    size = middle_of(gaps, gaps.mean())
-    distorted = (gaps.min() > 0 or gaps.max() < 0) and abs(size.estimate) >= max(MATERIAL, 3 * gaps.std())
-    lopsided = data.classifies and _lopsided(data.y[rows], folds)
-    after_shuffling = _usual_score(in_order) + size.estimate
-    pooled_gap = np.mean([each.pooled() for each in shuffled]) - in_order.pooled()
-    facts: dict[str, Fact] = {
-        "model": name,
-        "folds": n_folds,
-        "in_order": _usual_score(in_order),
-        "shuffled": after_shuffling,
-        "pooled": in_order.pooled(),
-        **span("gap", size),
-    }
-    words = (
-        f"With {{folds}} plain folds {'of whole groups ' * (scheme.units is not None)}in the "
-        "order of the file, "
-        f"{{model}} scores {{in_order}}, and after shuffling {{shuffled}}: a gap of {{gap}} "
-        "({gap_low} to {gap_high} in 95% of shuffles). "
+    in_order, *shuffled = folding.predict([None, *range(FIRST_SHUFFLES)])
+    if np.mean([_usual_score(each) for each in shuffled]) - _usual_score(in_order) >= MATERIAL / 2:
+        shuffled += folding.predict([*range(FIRST_SHUFFLES, SHUFFLES)])
+    scores = pd.Series([_usual_score(each) for each in shuffled], name="score")
+    gaps = scores - _usual_score(in_order)
+    size = Interval(float(gaps.mean()), float(gaps.min()), float(gaps.max()), float(gaps.std()))
+    sentence = Sentence(
+        f"With {{folds}} plain folds {'of whole groups ' * (case.scheme.groups is not None)}in the order of "
+        "the file, {model} scores {in_order}. Shuffling first changes that by {gap}.",
+        {
+            "model": case.bench.linear[0],
+            "folds": folding.n_folds,
+            "in_order": _usual_score(in_order),
+            "shuffled": float(scores.mean()),
+            "gap": size.estimate,
+            "pooled": in_order.pooled(),
+        },
     )
-    if lopsided:
-        words += "The rows are sorted by class, so unshuffled folds test other mixes than they train on."
-    elif distorted and not data.classifies and pooled_gap < min(MATERIAL, size.estimate / 2):
-        words += "The order narrows each fold, which lowers its R²; pooled over the folds it is {pooled}."
-    elif distorted:
-        words += (
-            "Neighbouring rows resemble each other. If they follow time or people, shuffling flatters the "
-            "score: pass --time or --group. Shuffle only if they do not."
+    contents = _contents(in_order, data.classes)
+    metric = "Balanced accuracy" if data.classifies else "R², averaged over folds"
+    figures = {"order_gap": partial(charts.histogram, scores, metric, "Shuffles", [_usual_score(in_order)])}
+    if not (size.low > 0 and size.estimate >= max(MATERIAL, 3 * size.standard_error)):
+        return Finding(
+            CODE,
+            "ok",
+            sentence + "So the order does not clearly lower the score.",
+            size,
+            table=contents,
         )
-    else:
-        words += "That is too small to matter, or within the luck of a shuffle."
-    splitter = "Stratified" * data.classifies + "Group" * (scheme.units is not None) + "KFold"
-    remedy = (
-        f"cv = {splitter}(n_splits={n_folds}, shuffle=True, random_state=0)\n"
-        f"predicted = cross_val_predict(model, X, y, {'groups=groups, ' * (scheme.units is not None)}cv=cv)"
+
+    if _can_be_published(case, [rows[test] for _, test in in_order.splits]):
+        figures["folds"] = partial(charts.fold_classes if data.classifies else charts.fold_targets, contents)
+    finding = Finding(
+        CODE, "problem", sentence, size, remedies.honest_split(case), figures=figures, table=contents
     )
-    outcome: Outcome = "problem" if distorted or lopsided else "ok"
-    return Finding(CODE, outcome, Sentence(words, facts), size, remedy, _contents(in_order, data.classes))
+    steps = np.diff(data.y)
+    if data.classifies and stats.contingency.association(contents.loc[:, contents.any()]) >= LOPSIDED:
+        words = "The rows are sorted by class, so unshuffled folds test other classes than they train on."
+        return replace(finding, sentence=sentence + words, details=_listed(contents))
+    if (steps >= 0).all() or (steps <= 0).all():
+        words = "The rows are sorted by the target, so each unshuffled fold tests values that training lacks."
+        return replace(finding, sentence=sentence + words)
+    if not data.classifies and np.mean([each.pooled() for each in shuffled]) - in_order.pooled() < min(
+        MATERIAL, size.estimate / 2
+    ):
+        words = "The order narrows each fold, which lowers its R² though the predictions are no worse."
+        return replace(finding, sentence=sentence + words)
+    return _neighbours(case, finding)
+
+
+def _neighbours(case: Case, finding: Finding) -> Finding:
+    stretches = _Folding(case, case.bench.rows, min(FOLDS, case.data.people_in(case.bench.rows))).splits()
+    score = case.bench.predict(case.chosen, splits=stretches).interval()
+    words = Sentence("rows from a stretch of the file that the model has not seen")
+    finding = replace(finding, alternatives=(Alternative("groups", (), words, score),))
+    if case.data.said.independent:
+        return replace(
+            finding,
+            sentence=finding.sentence
+            + "Neighbouring rows resemble each other, though they were said to be independent.",
+        )
+    question = (
+        "Neighbouring rows resemble each other. If the file follows time, places or people, it is "
+        "shuffling that flatters the score. Does the order mean anything?"
+    )
+    return replace(
+        finding,
+        sentence=finding.sentence + question,
+        advice="If it does, name its column with --time or --group. Shuffle only if it does not.",
+        condition=Sentence("the order of the file means nothing"),
+    )
 
 
 def _usual_score(predictions: Predictions) -> float:
@@ -101,16 +141,50 @@ def _usual_score(predictions: Predictions) -> float:
     return float(predictions.comparable_scores().mean())
 
 
-def _lopsided(y: Rows, folds: list[Rows]) -> bool:
-    in_order, *shuffled = (stats.contingency.association(pd.crosstab(fold, y)) for fold in folds)
-    return bool(
-        in_order >= max(LOPSIDED, np.mean(shuffled) + 3 * np.std(shuffled)) and in_order > max(shuffled)
-    )
-
-
 def _contents(in_order: Predictions, classes: tuple[str, ...]) -> pd.DataFrame:
     if classes:
         return in_order.fold_contents().rename(columns=dict(enumerate(classes)))
     means = [in_order.data.truth[test].mean() for _, test in in_order.splits]
     folds = pd.RangeIndex(1, len(means) + 1, name="fold")
     return pd.DataFrame({"mean": means, "spread": in_order.fold_spreads()}, folds)
+
+
+def _can_be_published(case: Case, folds: list[Rows]) -> bool:
+    data = case.data
+    if len(data.classes) > MOST_CLASSES_DRAWN or hints.names_a_label(data.target):
+        return False
+    cells = [fold[data.y[fold] == code] for fold in folds for code in range(len(data.classes))] or folds
+    return all(data.people_in(cell) >= FEWEST_PEOPLE for cell in cells if len(cell))
+
+
+def _listed(contents: pd.DataFrame) -> tuple[str, ...]:
+    return tuple(
+        f"fold {fold}: "
+        + ", ".join(f"{rows} × {label}" for label, rows in counts[counts > 0].nlargest(4).items())
+        + ", ..." * int((counts > 0).sum() > 4)
+        for fold, counts in contents.iterrows()
+    )
+
+
+CHECK = Check(
+    CODE,
+    examine,
+    measure="Loss from folds in file order",
+    headings={
+        "problem": "The order of the rows distorts plain folds",
+        "ok": "The order of the rows does no clear harm",
+    },
+    background=(
+        "Unless it is told to shuffle, scikit-learn's `KFold` cuts a file into consecutive stretches. If "
+        "the file is sorted, each fold is then unlike the rows that its model was trained on."
+    ),
+    captions={
+        "order_gap": (
+            "The line is the score in the file's order, and the bars are the scores after shuffling."
+        ),
+        "folds": (
+            "What each unshuffled fold holds. In a file in random order, the folds would differ only by "
+            "chance."
+        ),
+    },
+)

@@ -1,115 +1,164 @@
-"""target-leak: a feature that by itself predicts the target almost perfectly, as the others cannot."""
+"""target-leak: features that may give the target away."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from foldwise.auditing.data.dataset import Dataset, Rows
-from foldwise.auditing.design import ladder
-from foldwise.auditing.design.gaps import Gap
-from foldwise.auditing.design.splits import Scheme
-from foldwise.auditing.finding import Finding, Sentence, literal, not_applicable, span
-from foldwise.evaluation.dataset import Split
-from foldwise.evaluation.predictions import Predictions, cross_predict
+from foldwise.auditing import remedies
+from foldwise.auditing.case import Case
+from foldwise.auditing.checks import leaks
+from foldwise.auditing.data.dataset import Omission
+from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.giveaways import Suspects, find_suspects
+from foldwise.auditing.design.screening import Screen
+from foldwise.auditing.finding import Alternative, Check, Finding, Names, Sentence, not_applicable
+from foldwise.auditing.output import charts
+from foldwise.evaluation.intervals import Interval
+from foldwise.inputs.tables.names import UNNAMED
 
 CODE = "target-leak"
-# Shares of the way from chance to a perfect score. The best measure of an iris reaches 0.93.
-NEARLY_PERFECT = {"classification": 0.95, "regression": 0.97}
-ALWAYS_TRIED = 3
+CHARGES = {
+    "copy": "The target can be read off {names}, as if one were made from the other.",
+    "near copy": "The target can almost be read off {names}, and the other features come nowhere near that.",
+    "follow-up": (
+        "{names} looks like a follow-up time, since it starts near zero and is short where the event "
+        "happened. Such a time is known only afterwards."
+    ),
+    "carrier": (
+        "The high score rests on {names}. That can be real, or a sign of something recorded afterwards."
+    ),
+}
 
 
-def target_leak(
-    data: Dataset, scheme: Scheme, sample: Rows, trusted: Sequence[str], n_jobs: int
-) -> tuple[Finding, list[str]]:
-    """The finding, and the features that the rest of the audit must go without."""
+@dataclass(frozen=True)
+class _Screened:
+    strongest: str
+    alone: Interval
+    suspects: list[Suspects]
+
+
+def set_aside(bench: Bench) -> Bench:
+    """The rest of the audit goes without the likeliest giveaways, unless the user asked for them."""
+    data = bench.data
     if data.source != "table":
+        return bench
+    screen = Screen(bench)
+    strongest = next(iter(screen.alone))
+    suspects = [
+        replace(each, leave_out=each.leave_out and not set(each.names) & set(data.said.features))
+        for each in find_suspects(screen)
+    ]
+    bench = bench.noting(CODE, _Screened(strongest, screen.alone[strongest].interval(), suspects))
+    if not (dropped := [name for each in suspects if each.leave_out for name in each.names]):
+        return bench
+    omitted = [Omission(f"column '{name}'", "it may give the target away") for name in dropped]
+    data = replace(data.without(dropped), left_out=data.left_out + omitted)
+    return bench.with_data(data).noting("dropped", dropped)
+
+
+def examine(case: Case) -> Finding:
+    data, screened = case.data, case.bench.settled.get(CODE)
+    if screened is None:
         return not_applicable(
             CODE, "The features are measured from the signal, so none is a copy of the label."
-        ), []
-    if data.time and not data.classifies:
-        # A date predicts any smooth series between shuffled neighbours, which is the time check's to find.
-        trusted = [*trusted, data.time.name]
-    splits = scheme.cut(sample)
-    enough = data.chance + NEARLY_PERFECT[data.task] * (1 - data.chance)
-    alone: dict[str, Predictions] = {}
-    suspects: list[str] = []
-    for name in _most_telling(data, sample).difference(trusted, sort=False):
-        if len(alone) >= len(suspects) + ALWAYS_TRIED:
-            break
-        alone[name] = _alone(data, name, splits, n_jobs)
-        suspects += [name] * (alone[name].pooled() >= enough)
-    if not alone:
-        return not_applicable(CODE, "No feature is left to check."), []
-
-    best = max(alone, key=lambda name: alone[name].pooled())
-    facts = {"feature": best, **span("alone", size := alone[best].interval())}
-    words = (
-        "The strongest feature, '{feature}', scores {alone} by itself "
-        "(95% interval {alone_low} to {alone_high}). "
-    )
-    if not suspects:
-        words += "None gives the target away."
-        return Finding(CODE, "ok", Sentence(words, facts), size), []
-
-    remedy = f"X = X.drop(columns=[{', '.join(map(literal, suspects))}])"
-    vouch = "If it is truly known before the target is, pass --trust."
-    if len(suspects) == data.features.shape[1]:
-        words += f"No other feature is left to score without it. {vouch}"
-        return Finding(CODE, "problem", Sentence(words, facts), size, remedy), []
-    rest = data.without(suspects)
-    others = _best(rest, [ladder.fixed_linear(rest)[1], _tree(rest, len(sample))], splits, n_jobs)
-    gap = Gap.between(alone[best], others)
-    facts |= {"others": gap.hard}
-    if gap.p_value >= 0.05 or 1 - gap.hard < 2 * (1 - gap.easy):
-        words += "But the other features reach {others} without it, so it is no copy of the target."
-        if isinstance(data.features[best].dtype, pd.CategoricalDtype):
-            words += " If new rows will bring new values of it, pass it as --group."
-        return Finding(CODE, "ok", Sentence(words, facts), size), []
-    facts |= {"suspects": ", ".join(f"'{name}'" for name in suspects)}
-    words += (
-        "The other features together reach {others}. It may be recorded after the target or made "
-        f"from it, so every other score here goes without {{suspects}}. {vouch}"
-    )
-    return Finding(CODE, "problem", Sentence(words, facts), size, remedy), suspects
-
-
-def _most_telling(data: Dataset, sample: Rows) -> pd.Index:
-    """Features by the share of the target's variance that their bins explain. It only orders the fits."""
-    y = data.y[sample]
-    target = np.eye(len(data.classes))[y] if data.classifies else y[:, None]
-    target = (target - target.mean(axis=0)) / target.std(axis=0).clip(min=1e-300)
-    n_bins = max(int(np.sqrt(len(sample))), 2 * len(data.classes))
-    ranks = pd.DataFrame(data.matrix[sample]).rank(pct=True, method="min").fillna(2).to_numpy()
-    explained = []
-    for column, dtype in zip(ranks.T, data.features.dtypes, strict=True):
-        coarse = column if isinstance(dtype, pd.CategoricalDtype) else np.ceil(column * n_bins)
-        bins = np.unique(coarse, return_inverse=True)[1]
-        sizes = np.bincount(bins)
-        between = np.mean([(np.bincount(bins, each) ** 2 / sizes).sum() for each in target.T])
-        explained.append((between - len(sizes)) / max(1, len(sample) - len(sizes)))
-    return data.features.columns[np.argsort(explained, kind="stable")[::-1]]
-
-
-def _alone(data: Dataset, name: str, splits: list[Split], n_jobs: int) -> Predictions:
-    single = replace(data, features=data.features[[name]])
-    tree = _tree(single, len(splits[0][0]))
-    return _best(
-        single, [tree] if data.classifies else [tree, ladder.fixed_linear(single)[1]], splits, n_jobs
-    )
-
-
-def _tree(data: Dataset, rows: int) -> Any:
-    if data.classifies:
-        tree = DecisionTreeClassifier(max_leaf_nodes=max(8, 4 * len(data.classes)), class_weight="balanced")
+        )
+    facts = {"feature": screened.strongest, "alone": screened.alone}
+    if data.features.shape[1] == 1 and screened.strongest in data.features:
+        sentence = Sentence("The only feature in use is '{feature}'.", facts)
     else:
-        tree = DecisionTreeRegressor(min_samples_leaf=max(1, rows // 200))
-    return ladder.for_trees(data, tree)
+        sentence = Sentence("The strongest feature, '{feature}', scores {alone} by itself.", facts)
+    if data.said.trusted:
+        words = "The audit was told that {trusted} can be known before the target, and did not question that."
+        sentence += Sentence(words, {"trusted": Names(data.said.trusted)})
+    finding = Finding(CODE, "ok", sentence, screened.alone, alternatives=_with_row_labels(case))
+    if not screened.suspects:
+        return replace(
+            finding,
+            sentence=sentence + f"No {'other ' * bool(data.said.trusted)}feature gives the target away.",
+        )
+
+    scores = {"The features in use": case.interval}
+    for place, each in enumerate(screened.suspects):
+        key = ("suspects", "more_suspects")[place]
+        names = {key: Names(each.names)}
+        said = Sentence(CHARGES[each.kind].replace("{names}", f"{{{key}}}"), names)
+        if each.leave_out:
+            said += f"The score to report goes without {{{key}}}."
+        else:
+            finding = replace(finding, condition=Sentence(f"{{{key}}} can be known before the target", names))
+        if alternative := _other_answer(case, each):
+            finding = replace(finding, alternatives=(*finding.alternatives, alternative))
+            scores[
+                ("With" if each.leave_out else "Without")
+                + (" what is in question", " what else is in question")[place]
+            ] = alternative.score
+        finding = replace(finding, sentence=finding.sentence + said)
+    is_problem = any(each.kind in ("copy", "near copy") for each in screened.suspects)
+    question = "" if is_problem else "Would that be known at the moment when a prediction is needed?"
+    return replace(
+        finding,
+        outcome="problem" if is_problem else "check",
+        sentence=finding.sentence + question,
+        advice="Name a feature that is known in time with --trust, and one that is not with --exclude.",
+        remedy=_remedy(case, screened.suspects),
+        figures={"target_gap": partial(charts.gap, case.scale, scores, "The features in use")}
+        if len(scores) > 1
+        else {},
+    )
 
 
-def _best(data: Dataset, models: list[Any], splits: list[Split], n_jobs: int) -> Predictions:
-    tried = (cross_predict(model, data.matrix, data.y, splits, n_jobs=n_jobs) for model in models)
-    return max(tried, key=Predictions.pooled)
+def _remedy(case: Case, suspects: list[Suspects]) -> str:
+    if "dropped" in case.bench.settled:
+        return remedies.honest_split(case)
+    return f"X = X.drop(columns={remedies.literal([name for each in suspects for name in each.names])})"
+
+
+def _other_answer(case: Case, suspects: Suspects) -> Alternative | None:
+    names, facts = suspects.names, {"names": Names(suspects.names)}
+    if suspects.leave_out:
+        score = case.with_other_features(case.data.with_columns(names)).interval()
+        return Alternative("with", tuple(names), Sentence("with {names} among the features", facts), score)
+    if len(names) == case.data.features.shape[1]:
+        return None
+    score = case.with_other_features(case.data.without(names)).interval()
+    return Alternative("without", tuple(names), Sentence("without {names}", facts), score)
+
+
+def _with_row_labels(case: Case) -> tuple[Alternative, ...]:
+    """What was taken for a row number may be a real count, which matters if it goes with the target."""
+    data = case.data
+    if not data.origin or data.said.features or case.bench.own:
+        return ()
+    target, least = pd.Series(data.y), max(0.3, 4 / np.sqrt(data.rows))
+    names = [
+        name
+        for name in data.origin.row_labels
+        if name not in (*data.features, *data.said.excluded)
+        and not UNNAMED.fullmatch(name)
+        and abs(data.origin.table[name].corr(target)) >= least
+    ]
+    if not names:
+        return ()
+    words = Sentence("with {names}, which seems only to number the rows", {"names": Names(names)})
+    score = case.with_other_features(data.with_columns(names)).interval()
+    return (Alternative("with", tuple(names), words, score, minor=True),)
+
+
+CHECK = Check(
+    CODE,
+    examine,
+    measure="Score of the strongest feature alone",
+    headings={
+        "problem": "A feature gives the target away",
+        "check": "Is every feature known in time?",
+        "ok": "No feature gives the target away",
+    },
+    background=(
+        "A column that is filled in after the outcome is known predicts it very well, but is not there "
+        "when a prediction is needed. We scored the most telling features one at a time, and then the "
+        "strong ones together."
+    ),
+    captions={"target_gap": f"The score with and without the features in question. {leaks.CAPTION}"},
+)

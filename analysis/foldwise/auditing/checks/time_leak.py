@@ -1,80 +1,139 @@
 """time-leak: what a random split gains from training on the future."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise.auditing.data.dataset import Rows
+from foldwise.auditing import remedies
+from foldwise.auditing.case import Case
+from foldwise.auditing.checks import leaks
 from foldwise.auditing.design.bench import Bench
-from foldwise.auditing.design.gaps import GAP_WORDS, Gap
 from foldwise.auditing.design.splits import Scheme
-from foldwise.auditing.finding import Finding, Sentence, literal, not_applicable
+from foldwise.auditing.finding import Alternative, Check, Finding, Sentence, not_applicable
 from foldwise.errors import FoldwiseError
-from foldwise.evaluation.dataset import Split
+from foldwise.evaluation.gap import Gap, time_gap
 
 CODE = "time-leak"
 
 
-def time_leak(bench: Bench, scheme: Scheme, model: str) -> Finding:
-    time = bench.data.time
+@dataclass(frozen=True)
+class _Measured:
+    gap: Gap
+    model: str
+    later: Scheme
+
+
+def go_forward(bench: Bench) -> Bench:
+    """Splits go forward in a time that the user names, that the table drifts with, or that leaks."""
+    time, data = bench.data.time, bench.data
     if time is None:
-        return not_applicable(
-            CODE, "No column gives the time. If the model will predict the future, pass --time."
-        )
-    forward = bench.splits(replace(scheme, times=time.codes))
-    if obstacle := _obstacle(bench, forward, scheme.units):
+        return bench
+    # Times within units raise the question of forecasting for the units that are known.
+    groups = None if time.certainty == "possible" else bench.scheme.groups
+    later = replace(bench.scheme, groups=groups, times=time.codes)
+    if obstacle := _obstacle(bench, later):
         if not time.guessed:
-            raise FoldwiseError(f"Splits cannot go forward in '{time.name}': {obstacle}. Leave out --time.")
-        return not_applicable(CODE, f"Splits cannot go forward in '{{time}}': {obstacle}.", time=time.name)
-    gap = Gap.between(
-        bench.predict(model, _timeless(forward, bench.rows, scheme), scheme.units),
-        bench.predict(model, forward, scheme.units),
-        widened=True,
+            raise FoldwiseError(
+                f"Splits cannot go forward in '{time.name}', as {obstacle}. Leave out --time."
+            )
+        return bench.noting(CODE, obstacle)
+    model = bench.compare().best
+    gap = time_gap(
+        bench.models[model],
+        bench.X,
+        data.y,
+        time.codes,
+        groups,
+        copies=later.copies,
+        metric=data.metric,
+        n_jobs=bench.n_jobs,
     )
-    verdict = "The random score rewards knowing the future." if gap.is_problem else gap.verdict
-    words = (
-        "Trained on rows from any time, the model '{model}' scores {easy}; trained on as many rows that are "
-        f"earlier in '{{time}}', it scores {{hard}}: {GAP_WORDS}. {verdict}"
-    )
-    remedy = (
-        f"order = table[{literal(time.name)}].argsort()\n"
-        "scores = cross_val_score(model, X.iloc[order], y.iloc[order], cv=TimeSeriesSplit(n_splits=5)"
-        + (', scoring="balanced_accuracy")' if bench.data.classifies else ")")
-    )
-    sentence = Sentence(words, {"time": time.name, "model": model} | gap.facts)
-    return Finding(CODE, "problem" if gap.is_problem else "ok", sentence, gap.size, remedy)
+    bench = bench.noting(CODE, _Measured(gap, model, later))
+    forward = time.certainty == "sure" or (time.certainty == "likely" and leaks.is_real(gap))
+    return replace(bench, scheme=later) if forward else bench
 
 
-def _obstacle(bench: Bench, forward: list[Split], units: Rows | None) -> str | None:
+def examine(case: Case) -> Finding:
+    time, group, measured = case.data.time, case.data.group, case.bench.settled.get(CODE)
+    if time is None:
+        advice = "If the model will predict the future, name one with --time."
+        return not_applicable(CODE, "No column gives the time.", advice)
+    if not isinstance(measured, _Measured):
+        return not_applicable(CODE, f"Splits cannot go forward in '{{time}}', as {measured}.", time=time.name)
+    gap = measured.gap
+    sentence = Sentence(
+        "Compared with training only on rows that are earlier in '{time}', training on as many rows from any "
+        "time adds {gap} to the score of the model '{model}'.",
+        {
+            "time": time.name,
+            "model": measured.model,
+            "easy": gap.easy_score,
+            "hard": gap.hard_score,
+            "gap": gap.interval(),
+        },
+    ) + leaks.verdict(gap, "A random split rewards knowing the future.")
+    figures = {"time_gap": leaks.figure(case, gap, "Trained on any time", "Trained on the past")}
+    finding = Finding(CODE, "ok", sentence, gap.interval(), figures=figures)
+    if case.scheme.times is not None:
+        return (
+            replace(finding, outcome="problem", remedy=remedies.honest_split(case))
+            if leaks.is_real(gap)
+            else finding
+        )
+
+    words, facts = "rows later in '{time}'", {"time": time.name}
+    if group:
+        words += f", from {'known' if measured.later.groups is None else 'new'} '{{group}}'"
+        facts["group"] = group.name
+    score = gap.hard.resampling(groups=group.codes, times=time.codes) if group else gap.hard
+    finding = replace(
+        finding, alternatives=(Alternative("later", (time.name,), Sentence(words, facts), score.interval()),)
+    )
+    if not leaks.is_real(gap):
+        return finding
+    return replace(
+        finding,
+        outcome="check",
+        sentence=sentence + "Will the model be used on later values of '{time}' than it was trained on?",
+        advice="If so, name it with --time"
+        + ", and pass --no-group if the groups stay the same." * bool(group)
+        + "." * (not group),
+        condition=Sentence("'{time}' stays within its known range", facts),
+        remedy=remedies.honest_split(case, measured.later),
+    )
+
+
+def _obstacle(bench: Bench, later: Scheme) -> str | None:
+    try:
+        forward = bench.splits(later)
+    except FoldwiseError:
+        forward = []
     if len(forward) < 2:
         return "there are too few distinct times"
-    y = bench.data.y
+    y, tested = bench.data.y, np.concatenate([test for _, test in forward])
     if not bench.data.classifies:
-        return (
-            None
-            if np.ptp(np.concatenate([y[test] for _, test in forward]))
-            else "later rows all have one target"
-        )
-    tested = np.concatenate([test for _, test in forward])
+        return None if np.ptp(y[tested]) else "the later rows all have the same target"
     for code in range(len(bench.data.classes)):
         periods = sum(bool((y[test] == code).any()) for _, test in forward)
-        if periods < 2 or (units is not None and len(np.unique(units[tested][y[tested] == code])) < 2):
+        if periods < 2 or bench.data.people_in(tested[y[tested] == code]) < 2:
             return "a class occurs in too few of the later periods to be scored"
     return None
 
 
-def _timeless(forward: list[Split], rows: Rows, scheme: Scheme) -> list[Split]:
-    """The same test rows and training sizes, from any time. That early folds train on little is no leak."""
-    random = np.random.RandomState(0)
-    units = rows if scheme.units is None else scheme.units
-    splits = []
-    for train, test in forward:
-        # A period is tested in halves, so that each can be trained on for the other, as in a random split.
-        for part in np.array_split(
-            random.permutation(test), 2 if scheme.units is None and len(test) > 1 else 1
-        ):
-            allowed = rows[~np.isin(units, units[part])]
-            if scheme.copies is not None:
-                allowed = allowed[~np.isin(scheme.copies[allowed], scheme.copies[part])]
-            splits.append((np.sort(random.permutation(allowed)[: len(train)]), part))
-    return splits
+CHECK = Check(
+    CODE,
+    examine,
+    measure="Gain from training on the future",
+    headings={
+        "problem": "A random split borrows from the future",
+        "check": "Will the model be asked about later times?",
+        "ok": "No clear leak from the future",
+    },
+    background=(
+        "Where things drift, a row's neighbours in time say much about it. A random split trains on the "
+        "neighbours on both sides, but a model in use has only the past."
+    ),
+    captions={
+        "time_gap": f"One model on the same test rows, with the same number of training rows. {leaks.CAPTION}"
+    },
+)

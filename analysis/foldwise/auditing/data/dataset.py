@@ -9,15 +9,19 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api import types
 
-from foldwise.auditing.options import Task
+from foldwise.auditing.options import Options, Task
 from foldwise.errors import FoldwiseError
+from foldwise.inputs.tables.names import name_key
 
 Rows = NDArray[np.intp]
+Certainty = Literal["sure", "likely", "possible"]
 
 MIN_ROWS = 20
 MIN_GROUPS = 3
 MIN_MEMBERS = 5
 MAX_CLASSES = 100
+# No published number describes fewer people than this, unless it is a score.
+FEWEST_PEOPLE = 5
 
 
 class Omission(NamedTuple):
@@ -26,10 +30,23 @@ class Omission(NamedTuple):
     what: str
     reason: str
     where: tuple[str, ...] = ()
+    noun: str = ""
+    """What `where` counts."""
 
     @classmethod
     def of(cls, noun: str, reason: str, where: list[str]) -> Self:
-        return cls(f"{len(where):,} {noun}{'s' * (len(where) > 1)}", reason, tuple(where))
+        return cls(f"{len(where):,} {noun}{'s' * (len(where) > 1)}", reason, tuple(where), noun)
+
+    @property
+    def published(self) -> str:
+        """`what`, without a count that could point to somebody."""
+        small = self.noun not in ("", "column") and len(self.where) < FEWEST_PEOPLE
+        return f"fewer than {FEWEST_PEOPLE} {self.noun}s" if small else self.what
+
+
+def at_least_few(count: int) -> str:
+    """A count of rows as it may be published."""
+    return f"fewer than {FEWEST_PEOPLE}" if 0 < count < FEWEST_PEOPLE else f"{count:,}"
 
 
 class Column(NamedTuple):
@@ -37,11 +54,22 @@ class Column(NamedTuple):
 
     name: str
     codes: Rows
-    guessed: bool = False
+    evidence: str = ""
+    """Why the audit gave the column its role. Empty if the user did."""
+    certainty: Certainty = "sure"
+    start_of: tuple[str, int] | None = None
+    """For units that are read from the start of another column: its name, and how many parts are taken."""
 
     @classmethod
-    def of(cls, name: str, values: pd.Series, *, guessed: bool = False, ordered: bool = False) -> Self:
-        return cls(name, pd.factorize(values, sort=ordered)[0], guessed)
+    def of(cls, name: str, values: pd.Series, *, evidence: str = "", ordered: bool = False) -> Self:
+        """A row with no unit is a unit by itself, and a row with no time counts as the earliest."""
+        codes = pd.factorize(values, sort=ordered)[0]
+        alone = 0 if ordered else codes.max() + np.cumsum(codes < 0)
+        return cls(name, np.where(codes < 0, alone, codes), evidence)
+
+    @property
+    def guessed(self) -> bool:
+        return bool(self.evidence)
 
     def within(self, group: "Column") -> "Column":
         """Block 1 of one person is not block 1 of another."""
@@ -50,6 +78,28 @@ class Column(NamedTuple):
     @property
     def levels(self) -> int:
         return len(np.unique(self.codes))
+
+
+@dataclass(frozen=True)
+class Said:
+    """What the user said of the features and the rows, which no guess overrules."""
+
+    features: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+    trusted: tuple[str, ...] = ()
+    independent: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The table behind a data set, for scores with other columns and for code that reads it again."""
+
+    table: pd.DataFrame
+    """Every column of the rows that are used."""
+    options: Options
+    row_labels: tuple[str, ...] = ()
+    day_first: bool = False
+    """Whether the file writes its time with the day before the month."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +118,14 @@ class Dataset:
     block: Column | None = None
     session: Column | None = None
     time: Column | None = None
+    other_units: tuple[Column, ...] = ()
+    """Columns whose levels might be new when the model is used, though the score does not hold them out."""
+    said: Said = field(default_factory=Said)
+    origin: Origin | None = None
     left_out: list[Omission] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    private_notes: list[str] = field(default_factory=list)
+    """For the user alone, since they may quote the file's name or its cells."""
 
     @property
     def rows(self) -> int:
@@ -84,8 +140,12 @@ class Dataset:
         return "balanced_accuracy" if self.classifies else "r2"
 
     @property
-    def chance(self) -> float:
-        return 1 / len(self.classes) if self.classifies else 0.0
+    def noun(self) -> str:
+        return {"recordings": "window", "epochs": "epoch"}.get(self.source, "row")
+
+    def people_in(self, rows: NDArray[Any]) -> int:
+        """How many units these rows, given as numbers or a mask, come from."""
+        return len(np.unique((self.group.codes if self.group else np.arange(self.rows))[rows]))
 
     @cached_property
     def matrix(self) -> NDArray[np.float64]:
@@ -100,6 +160,14 @@ class Dataset:
                 given[name] = given[name].dropna().iloc[0]
         return replace(self, features=self.features.drop(columns=names), given=given)
 
+    def with_columns(self, names: list[str]) -> Self:
+        """With these columns of the table as features."""
+        assert self.origin
+        added = {name: self.origin.table[name] for name in names}
+        return replace(
+            self, features=model_columns(self.features.assign(**added)), given=self.given.assign(**added)
+        )
+
 
 def model_columns(frame: pd.DataFrame, like: pd.DataFrame | None = None) -> pd.DataFrame:
     """Floats and categories. Dates become days since 1970, which needs no fitting and so cannot leak."""
@@ -111,7 +179,9 @@ def model_columns(frame: pd.DataFrame, like: pd.DataFrame | None = None) -> pd.D
             columns[name] = values
         else:
             columns[name] = values.astype("category" if like is None else like[name].dtype)
-    return pd.DataFrame(columns)
+    # In a fixed order, so that a forest's random choices do not depend on the file's.
+    order = sorted(columns, key=lambda name: (columns[name].dtype == "category", name_key(name)))
+    return pd.DataFrame({name: columns[name] for name in order})
 
 
 def as_matrix(features: pd.DataFrame) -> NDArray[np.float64]:

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from foldwise.auditing.data.dataset import Column, Dataset, Omission, check_enough
-from foldwise.auditing.data.identifiers import find_identifiers
 from foldwise.auditing.data.roles import likely_group
 from foldwise.auditing.data.targets import read_target
 from foldwise.auditing.options import RECIPE_OPTIONS, Options
@@ -52,10 +51,9 @@ def epochs_dataset(epochs: Any, options: Options) -> Dataset:
         raise FoldwiseError(f"Some epochs have no '{target}'. Drop them first.")
     group = find_column(options["group"], windows) if "group" in options else None
     if group is None and not options.get("no_group") and epochs.metadata is not None:
-        described = windows[
-            windows.columns.intersection(epochs.metadata.columns).drop(target, errors="ignore")
-        ]
-        group = likely_group(described, find_identifiers(described))
+        group = likely_group(
+            windows[windows.columns.intersection([*epochs.metadata.columns, target])], target
+        )
     block = find_column(options["block"], windows) if "block" in options else None
     # A user's pipeline, such as CSP, starts from the signal itself.
     signal = None

@@ -1,94 +1,114 @@
-"""Gives each column of a table its role: target, group, time, feature, or left out with a reason."""
+"""From a table to a data set: each column gets a role, or is left out for a reason that is given."""
 
 from collections.abc import Iterable
 
 import pandas as pd
 from pandas.api import types
 
-from foldwise.auditing.data.dataset import MIN_ROWS, Column, Dataset, Omission, check_enough, model_columns
-from foldwise.auditing.data.identifiers import Identifier, Kind, find_identifiers, is_identifier_name
-from foldwise.auditing.data.prefixes import shared_prefix
-from foldwise.auditing.data.roles import guessed_roles, named_roles
+from foldwise.auditing.data import hints
+from foldwise.auditing.data.dataset import (
+    MIN_ROWS,
+    Dataset,
+    Omission,
+    Origin,
+    Said,
+    at_least_few,
+    check_enough,
+    model_columns,
+)
+from foldwise.auditing.data.roles import Roles, find_roles, named_roles
 from foldwise.auditing.data.targets import extreme_values, read_target
 from foldwise.auditing.options import Options
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.tables import Table
-from foldwise.inputs.tables.names import name_key
 
 MAX_CATEGORIES = 1000
 
 
 def table_dataset(table: Table, options: Options) -> Dataset:
     named = named_roles(table, options)
-    asked = [table.find(name) for name in options.get("features", ())]
-    if named["target"] in asked:
-        raise FoldwiseError(f"'{named['target']}' is the target. Take it out of --features.")
-    frame = _read_columns(table, named, asked)
+    said, target = _said(table, options, named["target"]), named["target"]
     left_out = [_rows(lines, reason, table) for reason, lines in table.skipped.items()]
-    frame = _with_values(frame, named, table, left_out)
-
-    others = frame.drop(columns=list(named.values()))
-    identifiers = find_identifiers(others, grouped="group" in named, vouched=asked)
-    if not ("group" in named or options.get("no_group") or any(each.kind for each in identifiers.values())):
-        prefixes = (shared_prefix(frame[name]) for name in identifiers)
-        if (prefix := next((each for each in prefixes if each is not None), None)) is not None:
-            frame = frame.assign(**{str(prefix.name): prefix})
-            identifiers[str(prefix.name)] = Identifier(Kind.OCCASION, "an identifier, shared by several rows")
-    guessed = guessed_roles(frame, named, identifiers, independent=options.get("no_group", False))
-    if "group" in guessed:
-        frame = _with_values(frame, {"group": guessed["group"]}, table, left_out)
-    roles = named | guessed
-
-    reasons = {name: each.evidence for name, each in identifiers.items()}
-    reasons |= {name: f"it is the {role}" for role, name in roles.items() if role != "time"}
-    if "time" in named and named["time"] not in asked:
-        reasons[named["time"]] = "it orders the rows in time"
-    names = _feature_names(frame.drop(columns=named["target"]), asked, reasons, left_out)
-
-    columns = {
-        role: Column.of(name, frame[name], guessed=role in guessed, ordered=role == "time")
-        for role, name in roles.items()
-    }
-    group, block = columns.get("group"), columns.get("block")
-    task, task_reason, y, classes = read_target(named["target"], frame[named["target"]], options.get("task"))
+    quantities = [named.get("time"), target if options.get("task") == "regression" else None]
+    frame, unreadable = _read_columns(table, named, quantities)
+    frame = _with_values(frame, named, table, left_out).reset_index(drop=True)
+    task, task_reason, y, classes = read_target(target, frame[target], options.get("task"))
+    roles = find_roles(frame, named, said, frame[target] if classes else None, list(unreadable))
+    for name, error in unreadable.items():
+        if name in said.features or not (
+            said.features or name in said.excluded or name in roles.not_features
+        ):
+            raise error
+    names = _feature_names(frame.drop(columns=target), said, roles.not_features, left_out)
     data = Dataset(
         source="table",
-        target=named["target"],
+        target=target,
         task=task,
         task_reason=task_reason,
         y=y,
         classes=classes,
-        # In a fixed order, so that a forest's random choices do not depend on the file's.
-        features=model_columns(frame[sorted(names, key=name_key)]),
-        given=frame[names].reset_index(drop=True),
-        group=group or block,
-        block=block.within(group) if block and group else None,
-        time=columns.get("time"),
+        features=model_columns(frame[names]),
+        given=frame[names],
+        group=roles.group or roles.block,
+        block=roles.group and roles.block,
+        time=roles.time,
+        other_units=tuple(roles.other_units),
+        said=said,
+        origin=Origin(frame, options, tuple(roles.row_labels), _day_first(table, roles)),
         left_out=left_out,
-        notes=_notes(frame, names, identifiers, roles.get("group")) + ([] if classes else extreme_values(y)),
+        notes=_notes(frame, names, roles) + ([] if classes else extreme_values(y)),
+        private_notes=list(table.notes),
     )
     return check_enough(data)
 
 
-def _read_columns(table: Table, roles: dict[str, str], asked: list[str]) -> pd.DataFrame:
-    """Columns that are not asked for are read too, since one of them may name the subject."""
-    columns = {}
+def _said(table: Table, options: Options, target: str) -> Said:
+    features, excluded, trusted = (
+        tuple(map(table.find, names))
+        for names in (options.get("features", ()), options.get("exclude", ()), options.get("trust", ()))
+    )
+    if target in (*features, *excluded):
+        raise FoldwiseError(f"'{target}' is the target. Take it out of --features and --exclude.")
+    if both := [name for name in excluded if name in (*features, *trusted)]:
+        raise FoldwiseError(
+            f"'{both[0]}' is both excluded and asked for as a feature. Choose one of the two."
+        )
+    return Said(features, excluded, trusted, options.get("no_group", False))
+
+
+def _read_columns(
+    table: Table, roles: dict[str, str], quantities: list[str | None]
+) -> tuple[pd.DataFrame, dict[str, FoldwiseError]]:
+    """A column with a slip is read as text, since 136A is a fine name for a family. Its error is kept."""
+    columns, unreadable = {}, {}
     for name in table.cells:
         try:
             labels_rows = name in (roles.get("group"), roles.get("block"))
-            columns[name] = table.text(name) if labels_rows else table.values(name)
-            if is_identifier_name(name) and columns[name].dtype == float and columns[name].max() > 2**53:
-                columns[name] = table.text(name)  # a float would merge neighbouring identifiers
-        except FoldwiseError:
-            if name in roles.values() or ((not asked or name in asked) and not is_identifier_name(name)):
+            read = table.text if labels_rows else table.quantity if name in quantities else table.values
+            columns[name] = values = read(name)
+            if values.dtype == float and hints.names_a_label(name) and values.max() > 2**53:
+                columns[name] = table.text(name)  # A float would merge neighbouring identifiers.
+        except FoldwiseError as error:
+            if name in roles.values():
                 raise
             columns[name] = table.text(name)
+            if not hints.names_a_label(name):
+                unreadable[name] = error
     if "time" in roles and types.is_string_dtype(times := columns[roles["time"]].dropna()) and len(times):
         raise FoldwiseError(
             f"--time needs dates or numbers, but '{roles['time']}' holds text such as '{times.iloc[0]}'. "
             "Write dates as 2024-01-31."
         )
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns), unreadable
+
+
+def _day_first(table: Table, roles: Roles) -> bool:
+    if not roles.time or not types.is_string_dtype(cells := table.cells[roles.time.name]):
+        return False
+    if not types.is_datetime64_any_dtype(dates := table.values(roles.time.name)):
+        return False
+    leading = pd.to_numeric(cells.str.extract(r"^\s*(\d+)", expand=False))
+    return bool((leading == dates.dt.day)[dates.notna()].all())
 
 
 def _rows(lines: Iterable[int], reason: str, table: Table) -> Omission:
@@ -113,13 +133,19 @@ def _with_values(
 
 
 def _feature_names(
-    frame: pd.DataFrame, asked: list[str], reasons: dict[str, str], left_out: list[Omission]
+    frame: pd.DataFrame, said: Said, reasons: dict[str, str], left_out: list[Omission]
 ) -> list[str]:
-    names, unasked, wanted = [], [], set(asked or frame.columns)
+    names, unasked = [], []
+    wanted = {*said.features, *said.trusted}
+    reasons = reasons | dict.fromkeys(said.excluded, "it was excluded")
     for name, values in frame.items():
-        if name not in wanted and name not in reasons:
+        if said.features and name not in wanted and name not in reasons:
             unasked.append(f"'{name}'")
-        elif reason := reasons.get(name) or _unusable(values):
+        elif (
+            reason := _unusable(values)
+            if name in wanted
+            else reasons.get(name) or _unusable(values) or _too_varied(values)
+        ):
             left_out.append(Omission(f"column '{name}'", reason))
         else:
             names.append(name)
@@ -137,27 +163,26 @@ def _unusable(values: pd.Series) -> str | None:
     missing = pd.isna(values.array)
     if missing.all():
         return "it is empty"
-    if not missing.any() and len(values.unique()) == 1:
-        return "it has one value"
-    if types.is_string_dtype(values.dtype):
-        levels = values.nunique()
-        if levels > max(10, values.count() / 2):
-            return "free text or an identifier: most of its values occur once"
-        if levels > MAX_CATEGORIES:
-            return f"it has more than the limit of {MAX_CATEGORIES:,} categories"
-    return None
+    return "it has one value" if not missing.any() and len(values.unique()) == 1 else None
 
 
-def _notes(
-    frame: pd.DataFrame, names: list[str], identifiers: dict[str, Identifier], group: str | None
-) -> list[str]:
+def _too_varied(values: pd.Series) -> str | None:
+    levels = values.nunique() if types.is_string_dtype(values.dtype) else 0
+    if levels > max(10, values.count() / 2):
+        return "it is free text or an identifier, as most of its values occur once"
+    return f"it has more than the limit of {MAX_CATEGORIES:,} categories" if levels > MAX_CATEGORIES else None
+
+
+def _notes(frame: pd.DataFrame, names: list[str], roles: Roles) -> list[str]:
     notes = []
-    if gaps := int(frame[names].isna().to_numpy().sum()):
-        notes.append(f"Missing feature values ({gaps:,}) are handled inside each fold's pipeline.")
-    for name, each in identifiers.items():
-        if each.kind == Kind.PERSON and (group is None or frame.groupby(name)[group].nunique().max() > 1):
+    if frame[names].isna().to_numpy().any():
+        notes.append("Missing values of features are filled in from each fold's own training rows.")
+    for column, treated in (
+        (roles.group, "each counts as a group"),
+        (roles.time, "they count as the earliest"),
+    ):
+        if column and column.name in frame and (empty := int(frame[column.name].isna().sum())):
             notes.append(
-                f"As asked, rows of one '{name}' can be on both sides of a split, so the score does not hold "
-                "for a new one."
+                f"'{column.name}' is empty in {at_least_few(empty)} rows. They are kept, and {treated}."
             )
     return notes

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api import types
 
-from foldwise.auditing.data.dataset import MIN_MEMBERS
+from foldwise.auditing.data.dataset import MIN_MEMBERS, at_least_few
 from foldwise.auditing.options import Task
 from foldwise.errors import FoldwiseError
 
@@ -29,7 +29,7 @@ def read_target(name: str, values: pd.Series, asked: Task | None) -> Target:
             f"The target '{name}' holds text such as '{values.iloc[0]}', so it cannot be a regression. "
             "Leave out --task, or make it a number."
         )
-    task, reason = (asked, "set by the options or the models") if asked else _infer(values)
+    task, reason = (asked, "the options or the models say so") if asked else _infer(values)
     if task == "regression":
         return Target(task, reason, values.to_numpy(dtype=float), ())
     codes, levels = pd.factorize(values, sort=True)
@@ -40,14 +40,14 @@ def read_target(name: str, values: pd.Series, asked: Task | None) -> Target:
 def _infer(values: pd.Series) -> tuple[Task, str]:
     sizes = values.value_counts()
     if not types.is_numeric_dtype(values):
-        return "classification", "the target holds labels"
+        return "classification", "it holds labels"
     if len(sizes) == 2:
-        return "classification", "the target has two values"
+        return "classification", "it has two values"
     # Counts and ratings thin out towards their ends; numbered classes do not.
     common = sizes.min() >= MIN_MEMBERS or len(sizes) == 3
     if len(sizes) <= MAX_NUMBERED_CLASSES and (values % 1 == 0).all() and common:
-        return "classification", "the target has a few whole values; --task regression overrides this"
-    return "regression", "the target is a number with many or rare values"
+        return "classification", "it has a few whole values"
+    return "regression", "it is a number with many or rare values"
 
 
 def extreme_values(y: Any) -> list[str]:
@@ -57,6 +57,6 @@ def extreme_values(y: Any) -> list[str]:
     if not 0 < far <= 0.05 * len(y) or squares[:far].sum() < squares.sum() / 2:
         return []
     return [
-        f"The target is extreme in {far:,} of {len(y):,} rows, which hold most of its variance and so decide "
+        f"The target is extreme in {at_least_few(far)} rows, which hold most of its variance and so decide "
         "every R² here. If those values are errors or codes for a missing value, empty their cells."
     ]

@@ -36,11 +36,11 @@ class Effort:
             for n, most in ((FULL_PERMUTATIONS, 1.5e5), (199, 6e5), (99, np.inf))
             if len(sample) * fit_cost <= most
         )
-        less = [f"the lottery draws {splits} splits instead of {FULL_SPLITS}"] * (splits < FULL_SPLITS)
-        less += [f"the null has {permutations} permutations instead of {FULL_PERMUTATIONS}"] * (
+        less = [f"{splits} single splits are drawn instead of {FULL_SPLITS}"] * (splits < FULL_SPLITS)
+        less += [f"the targets are shuffled {permutations} times instead of {FULL_PERMUTATIONS}"] * (
             permutations < FULL_PERMUTATIONS
         )
-        less += [f"the null and the checks of order and single features use {len(sample):,} rows"] * (
+        less += [f"the shuffles and the checks of order and of single features use {len(sample):,} rows"] * (
             len(sample) < data.rows
         )
         # One partition of few rows or few people is itself a lottery.

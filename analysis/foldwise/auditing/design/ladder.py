@@ -1,12 +1,12 @@
 """The default models, simplest first. Everything that is learnt from data is inside them."""
 
+import re
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn import ensemble, linear_model
+from sklearn import compose, ensemble, impute, linear_model, pipeline, preprocessing
 from sklearn.compose import make_column_transformer
-from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -16,6 +16,7 @@ from foldwise.auditing.data.dataset import Dataset
 ONE_HOT_LEVELS = 30
 FOREST_ROWS = 20_000
 FOREST_CELLS = 300_000
+FOREST_BESIDE_BOOSTING = 600_000
 BOOSTING_ROWS = 500
 BOOSTING_WIDTH = 500
 # Beyond this many weights, Newton's method and a thousand logistic fits both become slow.
@@ -61,15 +62,11 @@ def for_trees(data: Dataset, model: Any) -> Any:
     return make_pipeline(*filling, StandardScaler(), model)
 
 
-def baseline(data: Dataset) -> Any:
-    return DummyClassifier() if data.classifies else DummyRegressor()
-
-
 def fixed_linear(data: Dataset) -> tuple[str, Any]:
-    """The quick model of the lottery, the order check and the null. Only the data's shape picks it."""
+    """The quick model of the lottery and the order check. Only the data's shape picks it."""
     columns = width(data)
     if not data.classifies:
-        name, model = "fixed-penalty ridge regression", _ridge(data)
+        name, model = "ridge regression", _ridge(data)
     elif _few_weights(data):
         name, model = "logistic regression", _logistic(data)
     else:
@@ -78,6 +75,14 @@ def fixed_linear(data: Dataset) -> tuple[str, Any]:
             linear_model.RidgeClassifier(columns / 10, class_weight="balanced"),
         )
     return name, make_pipeline(*preparation(data.features), model)
+
+
+def least_squares(data: Dataset) -> tuple[str, Any]:
+    """The model of the null, which fits all permutations at once. AUC needs no class weights."""
+    if not data.classifies:
+        return fixed_linear(data)
+    model = linear_model.RidgeClassifier(_ridge(data).alpha)
+    return "a ridge classifier", make_pipeline(*preparation(data.features), model)
 
 
 def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
@@ -91,11 +96,15 @@ def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
     models = {"linear": make_pipeline(*preparation(data.features), linear)}
     notes = []
     boosts = data.features.shape[1] * max(1, len(data.classes) // 2) <= BOOSTING_WIDTH
-    if data.rows <= FOREST_ROWS or not boosts:
+    if (
+        not boosts
+        or (data.rows <= FOREST_ROWS and data.matrix.size <= FOREST_BESIDE_BOOSTING)
+        or data.source != "table"
+    ):
         models["forest"] = for_trees(data, _forest(data))
     else:
-        notes.append(f"To stay quick above {FOREST_ROWS:,} rows, boosting stands in for the forest.")
-    if data.rows > FOREST_ROWS and not boosts:
+        notes.append("To stay quick on data of this size, boosting stands in for the forest.")
+    if data.rows > FOREST_ROWS and "forest" in models:
         notes.append(f"To stay quick, each tree of the forest sees {FOREST_ROWS // 4:,} rows.")
     if not boosts:
         notes.append("To stay quick with so many features or classes, boosting is not tried.")
@@ -104,18 +113,45 @@ def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
     return models, notes
 
 
-def as_code(model: Any, data: Dataset) -> str:
-    """Plain scikit-learn for a model like this rung, on a data frame of the features."""
+def as_code(model: Any, data: Dataset, *imports: str) -> str:
+    """Plain scikit-learn for this rung, on a data frame of the features."""
     last = " ".join(repr(model[-1]).split())
     last = last.replace("BalancedBoosting(", "HistGradientBoostingClassifier(class_weight='balanced', ")
-    numbers = "SimpleImputer(add_indicator=True), " * bool(np.isnan(data.matrix).any()) + "StandardScaler()"
+    filling = "SimpleImputer(add_indicator=True, keep_empty_features=True), "
+    scaling = filling * bool(np.isnan(data.matrix).any()) + "StandardScaler()"
     if data.features.select_dtypes("category").columns.empty:
-        return f"model = make_pipeline({numbers}, {last})"
-    return (
-        f"numbers = make_pipeline({numbers}), make_column_selector(dtype_include='number')\n"
-        "categories = OneHotEncoder(handle_unknown='ignore', sparse_output=False)\n"
-        f"model = make_pipeline(make_column_transformer(numbers, remainder=categories), {last})"
-    )
+        lines = [f"model = make_pipeline({scaling}, {last})"]
+    elif type(model[-1]).__module__.startswith("sklearn.linear_model"):
+        lines = [
+            f"numbers = make_pipeline({scaling}), make_column_selector(dtype_include='number')",
+            f"categories = OneHotEncoder(handle_unknown='ignore', max_categories={ONE_HOT_LEVELS}, "
+            "sparse_output=False)",
+            f"model = make_pipeline(make_column_transformer(numbers, remainder=categories), {last})",
+        ]
+    else:
+        lines = [
+            "numbers = 'passthrough', make_column_selector(dtype_include='number')",
+            "categories = OrdinalEncoder(handle_unknown='use_encoded_value', unknown_value=-1, "
+            "encoded_missing_value=-1)",
+            f"model = make_pipeline(make_column_transformer(numbers, remainder=categories), {scaling}, "
+            f"{last})",
+        ]
+    called = set(re.findall(r"(\w+)\(", " ".join(lines)))
+    homes = (compose, ensemble, impute, linear_model, pipeline, preprocessing)
+    needed = [f"from {home.__name__} import {name}" for home in homes for name in called & set(home.__all__)]
+    return "\n".join([*merged_imports([*needed, *imports]), "", *lines])
+
+
+def merged_imports(lines: list[str]) -> list[str]:
+    """One line for each module, in a fixed order."""
+    names: dict[str, list[str]] = {}
+    for line in sorted(lines, key=lambda line: (line.startswith("from"), "foldwise" in line, line)):
+        start, _, name = line.partition("import ")
+        names.setdefault(start or line, []).append(name)
+    return [
+        f"{start}import {', '.join(each)}" if start.startswith("from") else start
+        for start, each in names.items()
+    ]
 
 
 def _tall(data: Dataset) -> bool:
@@ -155,6 +191,8 @@ def _boosting(data: Dataset) -> Any:
     shared = {"early_stopping": False, "random_state": 0}
     if small:
         shared |= {"max_iter": 60, "max_leaf_nodes": 8, "max_bins": 63}
+    elif data.matrix.size > FOREST_BESIDE_BOOSTING:
+        shared["max_bins"] = 63
     if data.classifies:
         return BalancedBoosting(learning_rate=0.15, **shared)
     return ensemble.HistGradientBoostingRegressor(learning_rate=0.15, **shared)

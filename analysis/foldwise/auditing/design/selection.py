@@ -1,4 +1,4 @@
-"""The score to report: each fold's model is chosen without seeing that fold."""
+"""The score to report: it must not gain from having picked the luckiest of several models."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -6,46 +6,59 @@ from itertools import pairwise
 import numpy as np
 
 from foldwise.auditing.design.bench import Bench
-from foldwise.auditing.design.splits import Scheme
 from foldwise.errors import FoldwiseError
 from foldwise.evaluation.comparison import Comparison
+from foldwise.evaluation.gap import Gap
 from foldwise.evaluation.predictions import Predictions
+
+# Picking the better of two equal models gains 0.4 standard errors of their difference, so here under 0.003.
+NEGLIGIBLE_ERROR = 0.007
 
 
 @dataclass(frozen=True)
 class Selection:
     comparison: Comparison
     """Every model on the outer splits. Its choice is the model to use."""
-    picks: list[str]
-    """What the same rule chose inside each outer training set."""
+    picks: list[str] | None = None
+    """What the same rule chose inside each outer training set. None where luck had no part in it."""
 
     @property
-    def nested(self) -> Predictions:
+    def honest(self) -> Predictions:
         by_model = self.comparison.predictions
-        answers = [by_model[pick].answers[fold] for fold, pick in enumerate(self.picks)]
-        return replace(by_model[self.picks[0]], answers=answers)
+        if self.picks is None:
+            return by_model[self.comparison.chosen]
+        return Predictions.joined(
+            [by_model[pick].only_splits([fold]) for fold, pick in enumerate(self.picks)]
+        )
 
 
-def select(bench: Bench, scheme: Scheme, comparison: Comparison) -> Selection:
+def select(bench: Bench) -> Selection:
+    comparison = bench.compare()
+    if _is_plain(comparison):
+        return Selection(comparison)
     simplest = next(iter(bench.models))
     outer = comparison.predictions[simplest].splits
-    inner = [scheme.inner(train) if len(bench.models) > 1 else [] for train, _ in outer]
+    inner = [bench.scheme.inner(train) for train, _ in outer]
     if sum(map(len, inner)) < 2:
         return Selection(comparison, [simplest] * len(outer))
     # One call for all inner splits keeps every worker busy.
-    tried = bench.compare([split for splits in inner for split in splits], scheme.units)
+    tried = bench.compare(splits=[split for splits in inner for split in splits])
     bounds = pairwise(np.cumsum([0, *map(len, inner)]))
-    return Selection(comparison, [_choice(tried, slice(*each), simplest) for each in bounds])
+    return Selection(comparison, [_choice(tried, list(range(*each)), simplest) for each in bounds])
 
 
-def _choice(tried: Comparison, part: slice, simplest: str) -> str:
+def _is_plain(comparison: Comparison) -> bool:
+    """Whether each rival is clearly worse, or so exactly compared that picking between them gains nothing."""
+    chosen = comparison.predictions[comparison.chosen]
+    leads = (Gap(chosen, each).interval() for each in comparison.predictions.values() if each is not chosen)
+    return all(lead.low > 0 or lead.standard_error < NEGLIGIBLE_ERROR for lead in leads)
+
+
+def _choice(tried: Comparison, part: list[int], simplest: str) -> str:
     """Where a training set is too small to tell models apart, the rule keeps the simplest."""
-    if part.stop - part.start < 2:
+    if len(part) < 2:
         return simplest
-    own = {
-        name: replace(each, splits=each.splits[part], answers=each.answers[part])
-        for name, each in tried.predictions.items()
-    }
+    own = {name: each.only_splits(part) for name, each in tried.predictions.items()}
     try:
         return replace(tried, predictions=own).chosen
     except FoldwiseError:

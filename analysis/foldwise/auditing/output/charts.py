@@ -1,53 +1,78 @@
 """The figures of an audit. They are given scores and counts only, so they cannot show a row or a person."""
 
-from collections.abc import Mapping, Sequence
-from itertools import cycle
-from typing import Any
+import textwrap
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from foldwise.auditing.finding import calling_rows, ends, written
 from foldwise.evaluation.intervals import Interval
 from foldwise.figures import drawing, theme
-from foldwise.figures.drawing import Part, axis, exhibit, number, plain, rounded, rule
-from foldwise.figures.exhibit import Control, Exhibit, State
+from foldwise.figures.drawing import Part, axis, exhibit, number, rounded, rule
+from foldwise.figures.exhibit import Exhibit
 
-CLASS_COLOURS = (theme.BLUE, theme.YELLOW, theme.GREEN, theme.PURPLE, theme.SKY, theme.ORANGE, theme.INK)
+# What fits above a row of a figure on a phone.
+LABEL_LENGTH = 40
+
+
+class Scale(NamedTuple):
+    """The metric's name, what guessing scores, and what a row is called."""
+
+    label: str
+    chance: float
+    noun: str
+
+    @property
+    def title(self) -> str:
+        return self.label[0].upper() + self.label[1:]
 
 
 def intervals(
-    views: Mapping[str, Mapping[str, Interval]], title: str, mark: float, picked: Sequence[str]
+    scale: Scale, scores: Mapping[str, Interval], picked: Collection[str], other: str = theme.GREY
 ) -> Exhibit:
-    """A dot and whiskers for each row, those in `picked` in colour. Several views get a switch."""
-    names = list(next(iter(views.values())))
-    traces = [
-        drawing.interval_trace([-row], theme.HONEST if name in picked else theme.GREY)
-        for row, name in enumerate(names)
-    ]
-    states = []
-    for option, view in views.items():
-        changes: Part = {}
-        for row, name in enumerate(names):
-            changes |= drawing.interval_changes(row, [view[name]])
-        note = "; ".join(f"{name}: {drawing.interval_text(each, '.3f')}" for name, each in view.items())
-        states.append(State(option, note + ".", changes))
-    data = pd.DataFrame(
-        [(option, name, *each[:3]) for option, view in views.items() for name, each in view.items()],
-        columns=["view", "row", "estimate", "low", "high"],
-    )
+    """A dot and whiskers for each score. Those in `picked` are blue."""
+    traces, rows = [], []
+    for row, (name, score) in enumerate(scores.items()):
+        low, high = ends(score) or (score.estimate, score.estimate)
+        trace = drawing.interval_trace([-row], theme.HONEST if name in picked else other)
+        trace |= {"x": rounded([score.estimate]), "text": [written(score, typeset=True)]}
+        trace["error_x"] |= {
+            "array": rounded([high - score.estimate]),
+            "arrayminus": rounded([score.estimate - low]),
+        }
+        traces.append(trace)
+        rows.append((name, score.estimate, low, high))
+    data = pd.DataFrame(rows, columns=["score", "estimate", "low", "high"])
     layout = {
-        "height": 90 + 58 * len(names),
-        "xaxis": axis(title, range=drawing.padded([mark, *data["low"], *data["high"]])),
-        "yaxis": drawing.rows_axis(len(names)),
-        "annotations": drawing.row_headings(names),
-        "shapes": [rule(mark, theme.GREY)],
+        "height": 90 + (58 if max(map(len, scores)) <= LABEL_LENGTH else 80) * len(scores),
+        "xaxis": axis(scale.title, range=drawing.padded([scale.chance, *data["low"], *data["high"]])),
+        "yaxis": drawing.rows_axis(len(scores)),
+        "annotations": _headings(scores),
+        "shapes": [rule(scale.chance, theme.GREY)],
     }
-    alt = f"{title}, with 95% intervals. " + " ".join(f"{each.option}: {each.note}" for each in states)
-    return exhibit(traces, layout, alt, data, Control.of("Split", states))
+    alt = f"{scale.title}. " + " ".join(
+        f"{name}: {written(each, typeset=True)}." for name, each in scores.items()
+    )
+    certain = data["low"] < data["high"]
+    shown = (
+        data.assign(low=data["low"].where(certain, ""), high=data["high"].where(certain, ""))
+        if not certain.all()
+        else data
+    )
+    return exhibit(traces, layout, alt, shown)
+
+
+def gap(scale: Scale, scores: Mapping[str, Interval], honest: str | None = None) -> Exhibit:
+    """The honest score, by default the last, beside those that it is set against."""
+    named = {calling_rows(name, scale.noun): score for name, score in scores.items()}
+    return intervals(scale, named, [honest or list(named)[-1]], theme.LEAKY)
 
 
 def histogram(scores: pd.Series, title: str, counted: str, marks: Sequence[float]) -> Exhibit:
-    counts, edges = np.histogram(scores, bins=24)
+    low, high = drawing.padded([*scores, *marks], 0.01)
+    counts, edges = np.histogram(scores, bins=32, range=(low, high))
     bars: Part = {"type": "bar", "x": rounded((edges[1:] + edges[:-1]) / 2), "y": counts.tolist()}
     bars |= {"marker": {"color": theme.GREY}, "hovertemplate": "%{y} near %{x:.3f}<extra></extra>"}
     layout = {
@@ -65,15 +90,20 @@ def histogram(scores: pd.Series, title: str, counted: str, marks: Sequence[float
 
 
 def fold_classes(counts: pd.DataFrame) -> Exhibit:
-    traces = [
-        {"type": "bar", "x": counts.index.tolist(), "y": rows.tolist(), "name": plain(label)}
-        | {"marker": {"color": colour}, "hovertemplate": f"%{{y}} × {plain(label)}<extra></extra>"}
-        for (label, rows), colour in zip(counts.items(), cycle(CLASS_COLOURS))
+    """A row for each class, so that any number of them needs no colours to tell apart."""
+    traces: list[Part] = [
+        {"type": "scatter", "mode": "markers+text", "x": counts.index.tolist(), "y": [-row] * len(counts)}
+        | {"text": [f"{count:,}" for count in rows], "textposition": "middle right", "hoverinfo": "skip"}
+        | {"marker": {"color": theme.BLUE, "size": rounded(22 * np.sqrt(rows / counts.max(axis=None)))}}
+        for row, (_, rows) in enumerate(counts.items())
     ]
-    layout = _folds_layout("Rows") | {"barmode": "stack", "showlegend": counts.shape[1] <= len(CLASS_COLOURS)}
-    return exhibit(
-        traces, layout, "Stacked bars of how many rows of each class each test fold holds.", counts
-    )
+    layout = {
+        "height": 90 + 58 * counts.shape[1],
+        "xaxis": axis("Test fold, in file order", dtick=1, showgrid=False, range=[0.5, len(counts) + 0.5]),
+        "yaxis": drawing.rows_axis(counts.shape[1]),
+        "annotations": _headings([f"Class ‘{label}’" for label in counts]),
+    }
+    return exhibit(traces, layout, "How many of each class each test fold holds.", counts)
 
 
 def fold_targets(folds: pd.DataFrame) -> Exhibit:
@@ -85,13 +115,15 @@ def fold_targets(folds: pd.DataFrame) -> Exhibit:
         "y": rounded(folds["mean"]),
     }
     dots |= {"marker": {"color": theme.BLUE, "size": 10}, "error_y": whiskers, "hoverinfo": "y"}
+    folds_axis = axis("Test fold, in file order", dtick=1, showgrid=False)
+    layout = {"height": 320, "xaxis": folds_axis, "yaxis": axis("Target, mean ± SD")}
     alt = "The mean and the standard deviation of the target in each test fold."
-    return exhibit([dots], _folds_layout("Target, mean ± SD"), alt, folds)
+    return exhibit([dots], layout, alt, folds)
 
 
-def _folds_layout(title: str) -> dict[str, Any]:
-    return {
-        "height": 320,
-        "xaxis": axis("Test fold, in file order", dtick=1, showgrid=False),
-        "yaxis": axis(title),
-    }
+def _headings(labels: Collection[str]) -> list[Part]:
+    lines = (textwrap.wrap(label, LABEL_LENGTH, max_lines=2, placeholder="…") for label in labels)
+    return [
+        heading | {"text": "<br>".join(map(drawing.plain, each)), "align": "left"}
+        for heading, each in zip(drawing.row_headings(labels), lines, strict=True)
+    ]

@@ -1,34 +1,29 @@
-"""The page of an audit. It holds no number and none of the user's text: only shortcodes that ask for them."""
+"""The page of an audit. It holds no number, no finding and none of the user's text: only places for them."""
 
-from foldwise.auditing.finding import Sentence
-from foldwise.auditing.output import wording
-from foldwise.auditing.output.summary import by_urgency
-from foldwise.auditing.result import Audit
-from foldwise.auditing.telling import key_of, shows_groups
+from pathlib import Path
+
+from foldwise.auditing.checks import CHECKS
+from foldwise.auditing.finding import calling_rows
+from foldwise.errors import FoldwiseError
 from foldwise.publishing.templating import render
 
-
-def page_of(audit: Audit, day: str) -> str:
-    return render(
-        "page.qmd.jinja",
-        "foldwise.auditing",
-        audit=audit,
-        day=day,
-        headline=wording.headline(audit),
-        findings=[each for each in by_urgency(audit.findings) if each.outcome != "not-applicable"],
-        key_of=key_of,
-        shows_groups=shows_groups(audit),
-        told=_told,
-        val=_val,
-    )
+# Beside a page: checksums of it and its study as they were written, which tell an edit from an earlier run.
+RECORD = ".audit.json"
 
 
-def _val(key: str) -> str:
-    return f"{{{{< val {key} >}}}}"
+def page_of(day: str, noun: str) -> str:
+    page = render("page.qmd.jinja", "foldwise.auditing", day=day, checks=CHECKS.values())
+    return calling_rows(page, noun)
 
 
-def _told(key: str, sentence: Sentence) -> str:
-    """The measurement, to be edited freely, and the verdict, which the study words anew at every render."""
-    words = sentence.typeset().parts()[0].words.replace("95%", "[95%]{{.lit}}")
-    measurement = words.format_map({name: _val(f"{key}.{name}") for name in sentence.facts})
-    return f"{measurement} {_val(f'{key}.verdict')}"
+def refuse_outdated(root: Path) -> None:
+    """A page of foldwise 0.1 spells out findings in words that no longer fit what the checks measure."""
+    for record in sorted(root.glob(f"posts/*/{RECORD}")):
+        page = record.with_name("index.qmd")
+        if page.is_file() and b".verdict >}}" in page.read_bytes():
+            post = page.parent.relative_to(root).as_posix()
+            raise FoldwiseError(
+                f"{post}/index.qmd was written by an earlier foldwise, whose findings differ. In the site's "
+                f"folder, run `foldwise audit --renew {post}`. It writes today's page and keeps a copy of "
+                "yours."
+            )

@@ -6,52 +6,48 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from foldwise.auditing.data.dataset import Omission
-from foldwise.auditing.finding import Finding
+from foldwise.auditing.finding import Finding, written
 from foldwise.auditing.output import wording
 from foldwise.publishing.templating import render
 
 if TYPE_CHECKING:
     from foldwise.auditing.result import Audit
 
-MARKS = {"problem": "PROBLEM", "ok": "ok", "not-applicable": "n/a"}
+MARKS = {"problem": "PROBLEM", "check": "CHECK", "ok": "ok", "not-applicable": "n/a"}
 SHOWN = 10
 
 
 def as_text(audit: "Audit") -> str:
-    width = min(shutil.get_terminal_size((100, 0)).columns, 110)
+    width = max(60, min(shutil.get_terminal_size((100, 0)).columns, 110))
 
-    def wrapped(text: object, first: str = "") -> str:
-        printable = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
-        indent = " " * len(first)
-        return textwrap.fill(
-            printable, max(width, 60), initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
-        )
+    def wrapped(text: str, first: str = "") -> str:
+        indents = {"initial_indent": first, "subsequent_indent": " " * len(first)}
+        return textwrap.fill(_printable(text), width, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
 
     # The first line stays whole, for `head -1` and for pasting.
-    score, rest = wording.headline(audit).parts()
-    lines = [
-        str(score),
-        wrapped(rest),
-        wrapped(wording.setting(audit)),
-        "",
-        wrapped(audit.methods, "Methods:  "),
-        "",
-    ]
+    lines = [_printable(audit.headline), wrapped(audit.say(wording.guessing(audit.case))), ""]
+    if audit.alternatives:
+        lines += [
+            "Other scores that you might mean:",
+            *(wrapped(each, "  ") for each in _alternatives(audit)),
+            "",
+        ]
+    lines.append(wrapped(_setting(audit), "Data:     "))
+    if features := audit.say(wording.features(audit.data)):
+        lines.append(wrapped(features, "Features: "))
+    lines += [wrapped(audit.methods, "Methods:  "), ""]
     for finding in by_urgency(audit.findings):
         lines.append(wrapped(finding.message, f"{MARKS[finding.outcome]:8}{finding.code:16}"))
-        if finding.outcome == "problem":
-            details = (
-                [*_fold_contents(finding, audit), *finding.remedy.splitlines()]
-                if finding.code != "model-choice"
-                else []
-            )
-            lines += [" " * 10 + line for line in details]
+        shown = [*finding.details, *_remedy(finding, audit).splitlines()]
+        lines += [" " * 10 + _printable(line) for line in shown if line]
     lines.append("")
     left_out = [described(each) for each in audit.data.left_out]
     if len(left_out) > SHOWN:
         left_out[SHOWN:] = [f"and {len(left_out) - SHOWN:,} more, which --json lists"]
     lines += [wrapped(each, "Left out: ") for each in left_out]
-    lines += [wrapped(note, "Note:     ") for note in audit.notes]
+    lines += [
+        wrapped(note, "Note:     ") for note in (*audit.data.private_notes, *audit.notes, wording.BLIND_SPOTS)
+    ]
     return "\n".join(lines).rstrip()
 
 
@@ -60,9 +56,11 @@ def as_html(audit: "Audit") -> str:
         "notebook.html.jinja",
         "foldwise.auditing",
         audit=audit,
-        headline=str(wording.headline(audit)),
-        setting=str(wording.setting(audit)),
-        findings=by_urgency(audit.findings),
+        guessing=audit.say(wording.guessing(audit.case)),
+        alternatives=_alternatives(audit),
+        setting=f"{_setting(audit)} {audit.say(wording.features(audit.data))}",
+        findings=[(each, _remedy(each, audit)) for each in by_urgency(audit.findings)],
+        notes=[*audit.data.private_notes, *audit.notes, wording.BLIND_SPOTS],
         left_out=[described(each) for each in audit.data.left_out],
         marks=MARKS,
     )
@@ -73,17 +71,23 @@ def by_urgency(findings: list[Finding]) -> list[Finding]:
 
 
 def described(omission: Omission) -> str:
-    what, reason, where = omission
-    places = ", ".join(where[:3]) + ", ..." * (len(where) > 3)
-    return f"{what}: {reason}" + f" ({places})" * bool(where)
+    places = ", ".join(omission.where[:3]) + ", ..." * (len(omission.where) > 3)
+    return f"{omission.what}: {omission.reason}" + f" ({places})" * bool(places)
 
 
-def _fold_contents(finding: Finding, audit: "Audit") -> list[str]:
-    if finding.code != "row-order" or finding.table is None or not audit.data.classifies:
-        return []
-    return [
-        f"fold {fold}: "
-        + ", ".join(f"{rows} × {label}" for label, rows in counts[counts > 0].nlargest(4).items())
-        + ", ..." * int((counts > 0).sum() > 4)
-        for fold, counts in finding.table.iterrows()
-    ]
+def _alternatives(audit: "Audit") -> list[str]:
+    return [f"{written(each.score)}: {audit.say(each.words)}" for each in audit.alternatives]
+
+
+def _setting(audit: "Audit") -> str:
+    return f"{audit.say(wording.setting(audit.case))} {wording.overruling(audit.data)}".strip()
+
+
+def _remedy(finding: Finding, audit: "Audit") -> str:
+    """Problems often share one remedy, which is then shown once."""
+    first = next((each for each in audit.problems if each.remedy == finding.remedy), None)
+    return finding.remedy if first is finding else ""
+
+
+def _printable(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

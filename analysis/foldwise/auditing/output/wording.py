@@ -1,108 +1,178 @@
 """The sentences about an audit as a whole."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from foldwise.auditing.data.identifiers import is_identifier_name
-from foldwise.auditing.finding import Fact, Sentence, span
+from foldwise.auditing.case import Case
+from foldwise.auditing.data import hints
+from foldwise.auditing.data.dataset import FEWEST_PEOPLE, Dataset
+from foldwise.auditing.design import ladder
+from foldwise.auditing.finding import Fact, Finding, Names, Sentence, ends
 
-if TYPE_CHECKING:
-    from foldwise.auditing.result import Audit
+BLIND_SPOTS = (
+    "An audit cannot see what was done before it, such as selecting, scaling or oversampling on all rows, "
+    "nor a grouping that no column records."
+)
+MOST_FEATURES_LISTED = 30
 
-METRIC_NAMES = {"r2": "R²", "balanced_accuracy": "balanced accuracy"}
 
-
-def headline(audit: "Audit") -> Sentence:
-    data, facts = audit.data, _shared_facts(audit)
+def headline(case: Case, findings: list[Finding]) -> Sentence:
+    """One score, and whom it holds for."""
+    data, facts = case.data, _shared_facts(case)
     whom = "new groups of '{group}'" if data.group else "new rows"
-    if audit.scheme.times is not None:
-        whom = f"later rows from {whom}" if data.group else "later rows"
-    words = f"Report {{metric}} {{score}} (95% interval {{score_low}} to {{score_high}}), for {whom}."
-    if audit.scheme.name != "random":
-        facts["random"] = audit.random_score
-        words += " A random split gives {random}."
-    if audit.sessions:
-        facts |= span("sessions", audit.sessions.interval())
-        words += " New sessions of known people give {sessions} ({sessions_low} to {sessions_high})."
-    if data.classifies:
-        return Sentence(words + " Guessing gives {chance}.", facts | {"chance": data.chance})
+    if case.scheme.times is not None:
+        whom = "rows later in '{time}'" + f", from {whom}" * bool(data.group)
+    conditions = [finding.condition for finding in findings if finding.condition]
+    for each in conditions:
+        facts |= each.facts
+    provided = ", if " * bool(conditions) + " and ".join(each.words for each in conditions)
+    if ends(case.interval):
+        return Sentence(f"Report {{metric}} {{score}}, for {whom}{provided}.", facts)
+    facts |= {"score": case.interval.estimate, "doubt": str(case.interval.doubt).rstrip(".")}
+    return Sentence(f"Report {{metric}} {{score}} ({{doubt}}), for {whom}{provided}.", facts)
+
+
+def guessing(case: Case) -> Sentence:
+    sentence = Sentence("Guessing gives {chance}.", {"chance": case.scale.chance})
+    if case.data.classifies:
+        return sentence
     # The target's unit may be microvolts or millions, so these keep significant digits.
-    errors = (float(f"{each.pooled('mae'):.3g}") for each in (audit.honest, audit.baseline))
-    facts["mae"], facts["baseline_mae"] = (f"{error:,.12g}" for error in errors)
-    facts["baseline"] = audit.baseline.pooled()
-    words += (
-        " The mean absolute error is {mae}, against {baseline_mae} (R² {baseline}) for guessing the mean."
+    mae, guessed = (
+        f"{float(f'{error:.3g}'):,.12g}" for error in (case.honest.score("mae"), case.honest.chance("mae"))
     )
-    return Sentence(words, facts)
+    words = "The mean absolute error is {mae}, against {baseline_mae} for guessing."
+    return sentence + Sentence(words, {"mae": mae, "baseline_mae": guessed})
 
 
-def setting(audit: "Audit") -> Sentence:
-    """What was inferred, so that the user can overrule it."""
-    data, facts = audit.data, _shared_facts(audit)
-    facts |= {"reason": data.task_reason, "features": data.features.shape[1]}
-    task = {0: "Regression", 2: "Binary classification"}.get(len(data.classes), "Multiclass classification")
-    words = f"{task} of '{{target}}' ({{reason}}), on {{rows}} rows"
-    if data.given is None or data.source == "table":
-        words += " and {features} feature" + "s" * (facts["features"] != 1)
-    words += "."
-    if 0 < len(data.classes) <= 6 and not is_identifier_name(data.target):
-        counts = zip(data.classes, np.bincount(data.y), strict=True)
-        facts["classes"] = ", ".join(f"'{label}' ({rows:,})" for label, rows in counts)
-        words += " The classes are {classes}."
-    if data.group and data.group.guessed:
-        words += (
-            " Rows are grouped by '{group}', which looks like a repeated subject or session "
-            "({groups} groups); --group or --no-group overrides this."
-        )
-    elif data.group:
-        words += " Rows are grouped by '{group}' ({groups} groups)."
+def setting(case: Case) -> Sentence:
+    """What was inferred and what was said, so that a reader can disagree."""
+    data = case.data
+    task = "a class" if data.classifies else "a quantity"
+    sentence = Sentence(
+        f"We predict {subject(data).words} in {{rows}} rows. We treat it as {task}, because {{reason}}.",
+        _shared_facts(case) | {"reason": data.task_reason},
+    )
+    if 0 < len(data.classes) <= 6 and _classes_are_large(data):
+        sizes = " and ".join(", ".join(f"{rows:,}" for rows in np.bincount(data.y)).rsplit(", ", 1))
+        words = "The classes are {classes}, with {sizes} rows."
+        sentence += Sentence(words, {"classes": Names(data.classes), "sizes": sizes})
+    if data.group:
+        sentence += "The rows come in {groups} groups of '{group}'" + _because(data.group.evidence, data)
+    elif data.said.independent:
+        sentence += "The audit was told that the rows are independent."
     if data.block:
-        facts["block"] = data.block.name
-        words += " The null respects blocks of '{block}'."
-    if data.time and data.time.guessed:
-        words += " The date '{time}' is taken as the time of each row."
-    return Sentence(words, facts)
+        sentence += Sentence(
+            "Within a group, each '{block}' is shuffled whole in the test of chance.",
+            {"block": data.block.name},
+        )
+    if data.time:
+        sentence += "The time is '{time}'" + _because(data.time.evidence, data)
+    return sentence
 
 
-def methods(audit: "Audit") -> Sentence:
-    data, scheme, facts = audit.data, audit.scheme, _shared_facts(audit)
-    models, repeats = list(audit.selection.comparison.predictions), audit.honest.n_repeats
+def overruling(data: Dataset) -> str:
+    """The options that overrule what `setting` says was inferred."""
+    options = ["--task"] * ("whole values" in data.task_reason)
+    options += ["--group", "--no-group"] * bool(data.group and data.group.guessed)
+    options += ["--time"] * bool(data.time and data.time.guessed)
+    return (
+        (
+            "If that is wrong, overrule it with "
+            f"{', '.join(options[:-1])}{' or ' * (len(options) > 1)}{options[-1]}."
+        )
+        if options
+        else ""
+    )
+
+
+def features(data: Dataset) -> Sentence:
+    if data.source != "table":
+        return Sentence()
+    names = list(data.given.columns.intersection(data.features.columns, sort=False))
+    words = "The feature is {features}" if len(names) == 1 else "The {count} features are {features}"
+    facts: dict[str, Fact] = {"count": len(names), "features": Names(names, MOST_FEATURES_LISTED)}
+    sentence = Sentence(words + (", as the audit was told." if data.said.features else "."), facts)
+    if data.said.excluded:
+        sentence += Sentence(
+            "The audit was told to exclude {excluded}.", {"excluded": Names(data.said.excluded)}
+        )
+    return sentence
+
+
+def methods(case: Case) -> Sentence:
+    data, scheme, facts = case.data, case.scheme, _shared_facts(case)
+    models, repeats = list(case.bench.models), case.honest.n_repeats
     facts |= {
-        "folds": len(audit.honest.splits) // repeats,
+        "folds": len(case.honest.splits) // repeats,
         "repeats": repeats,
         "models": ", ".join(models),
-        "resampled": "rows" if scheme.units is None else "groups",
-        "linear": audit.linear_model,
-        "permutations": len(audit.null.null_scores),
-        "unit": audit.null.unit,
-        "p_value": audit.p_value,
+        "chosen": case.chosen,
     }
     design = "{folds}-fold cross-validation" if scheme.times is None else "{folds} splits forward in '{time}'"
     if data.group:
-        design += " with whole groups of '{group}' held out ({groups} groups)"
-    elif scheme.units is not None:
-        design += " with identical rows kept on one side"
+        design += ", with whole groups of '{group}' held out ({groups} groups)"
     elif scheme.times is None:
         design += " on shuffled, stratified folds" if data.classifies else " on shuffled folds"
+    design += ", with identical rows kept on one side" * (scheme.copies is not None)
     design += ", repeated {repeats} times" * (repeats > 1)
-    fitted = "the model {models} was fitted"
-    if len(models) > 1:
-        fitted = "one model ({models}) was chosen on inner folds by the one-standard-error rule and fitted"
+    sentence = Sentence(f"We predicted {subject(data).words} in {{rows}} rows by {design}.", facts)
+    if len(models) == 1:
+        sentence += "The model '{chosen}' was fitted, with its preprocessing, within each training set."
+    elif case.selection.picks is None:
+        sentence += (
+            "Each model ({models}) was fitted, with its preprocessing, within each training set, and the "
+            "one-standard-error rule chose '{chosen}' on these folds."
+        )
+    else:
+        sentence += (
+            "Within each training set, one model ({models}) was chosen on inner folds by the "
+            "one-standard-error rule, and fitted with its preprocessing."
+        )
+    sentence += "The out-of-fold {metric} was {score}."
+    if ends(case.interval):
+        units = ["groups"] * bool(data.group) + ["stretches of time"] * (scheme.times is not None)
+        resampled = " and ".join(units) or ("rows" if scheme.copies is None else "distinct rows")
+        sentence += f"The interval is a widened jackknife over {resampled}."
+    if case.bench.own:
+        return sentence
+    null: dict[str, Fact] = {
+        "linear": ladder.least_squares(data)[0],
+        "permutations": len(case.null.null_scores),
+        "p_value": case.null.p_value,
+        "statistic": case.null.metric.label,
+    }
     words = (
-        f"We predicted '{{target}}' in {{rows}} rows by {design}; within each training set {fitted} with its "
-        "preprocessing, giving a pooled out-of-fold {metric} of {score} (95% interval {score_low} to "
-        "{score_high}, by a widened jackknife over {resampled}; p = {p_value} for {linear}, fixed in "
-        "advance, in {permutations} permutations of {unit})."
+        "A separate test of {linear}, fixed in advance and scored by {statistic}, gave p = {p_value} in "
+        "{permutations} permutations of "
     )
-    return Sentence(words, facts)
+    return sentence + Sentence(f"{words}{case.null.unit}.", null)
 
 
-def _shared_facts(audit: "Audit") -> dict[str, Fact]:
-    data = audit.data
-    facts: dict[str, Fact] = {"metric": METRIC_NAMES[data.metric], "target": data.target, "rows": data.rows}
+def subject(data: Dataset) -> Sentence:
+    """What is predicted. Recordings often have no name for it but their labels."""
+    if data.source == "table" or data.target != "label":
+        return Sentence("'{target}'", {"target": data.target})
+    if len(data.classes) != 2 or not _classes_are_large(data):
+        return Sentence("each row's condition")
+    return Sentence("'{first}' or '{second}'", {"first": data.classes[0], "second": data.classes[1]})
+
+
+def _because(evidence: str, data: Dataset) -> str:
+    if evidence:
+        return f", which we infer because {evidence}."
+    return ", as the audit was told." if data.source == "table" else "."
+
+
+def _classes_are_large(data: Dataset) -> bool:
+    """A class, with its name and size, must not stand for a few people."""
+    sizes = (data.people_in(data.y == code) for code in range(len(data.classes)))
+    return min(sizes) >= FEWEST_PEOPLE and not hints.names_a_label(data.target)
+
+
+def _shared_facts(case: Case) -> dict[str, Fact]:
+    data = case.data
+    facts: dict[str, Fact] = {"metric": case.scale.label, "target": data.target, "rows": data.rows}
     if data.group:
         facts |= {"group": data.group.name, "groups": data.group.levels}
     if data.time:
         facts["time"] = data.time.name
-    return facts | span("score", audit.interval)
+    return facts | dict(subject(data).facts) | {"score": case.interval}

@@ -4,13 +4,17 @@ import html
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
+from pathlib import Path
 
+import numpy as np
 import pytest
 
-from auditing.simulated import people
-from foldwise.auditing.output.site import place_for
+from auditing.simulated import drifting, people
+from foldwise.auditing.output.site import place_for, publish
 from foldwise.errors import FoldwiseError
 from foldwise.publishing import quarto
 
@@ -78,9 +82,7 @@ def test_names_stay_text(clinic):
     for path, text in files.items():
         if path.suffix == ".html":
             assert not re.search("<img src=x|<b>ill|<i>_same_", re.sub(r'"[^"]*"', "", text)), path
-    folds = next(text for path, text in files.items() if path.name == "folds.csv")
-    assert "'=1+1" in folds and ",=1+1" not in folds
-    assert "<b>" not in next(text for path, text in files.items() if path.name == "folds.js")
+    assert LABELS["ill"] in html.unescape(re.sub(r"<[^>]+>", "", page))
 
 
 def test_edits_survive_and_the_post_is_recomputed_and_versioned(clinic):
@@ -100,8 +102,42 @@ def test_edits_survive_and_the_post_is_recomputed_and_versioned(clinic):
     assert_private(folder, table)
 
 
-def test_another_table_gets_another_post(clinic):
+@pytest.mark.parametrize(
+    ("source", "options", "is_another"),
+    [
+        ("a.xlsx", {"target": "身高", "group": "ward"}, False),
+        ("b.xlsx", {"target": "身高"}, True),
+        ("a.xlsx", {"target": "身高", "sheet": "Second"}, True),
+        ("a.xlsx", {"target": "体重"}, True),
+    ],
+)
+def test_another_audit_never_replaces_a_post(clinic, tmp_path, monkeypatch, source, options, is_another):
+    monkeypatch.setattr(quarto, "render", lambda *_, **__: None)
+    first = place_for(tmp_path / "site", tmp_path / "a.xlsx", {"target": "身高"}, None)
+    publish(first, "row", tmp_path / "a.xlsx", {"target": "身高"}, None)
+    assert (place_for(first.root, tmp_path / source, options, None) != first) == is_another
+    with pytest.raises(FoldwiseError, match="another --slug") if is_another else nullcontext():
+        place_for(first.root, tmp_path / source, options, first.slug)
+
+
+def test_a_page_of_the_first_release_gets_one_step_after_which_it_follows_new_data(clinic):
     folder = clinic[0]
-    first = place_for(folder / "other", folder / "a.csv", "Größe (cm)", None)
-    first.folder.mkdir(parents=True)
-    assert place_for(folder / "other", folder / "b.csv", "Größe (cm)", None).slug == f"{first.slug}-2"
+    site, page = folder / "site", folder / "site/posts/mine/index.qmd"
+    shutil.copyfile(Path(__file__).with_name("page-0.1.txt"), page)
+    done = foldwise(site, "compute")
+    step = re.search(r"run `foldwise (.*?)`", done.stderr)
+    assert done.returncode and step, done.stderr
+    assert foldwise(site, *step[1].split()).returncode == 0
+    assert [path.read_bytes() for path in page.parent.glob("*before*")] == [
+        Path(__file__).with_name("page-0.1.txt").read_bytes()
+    ]
+
+    # The groups no longer leak, and a time now does.
+    changed = drifting(320).assign(y=np.arange(320) // 20 % 2, patient=np.arange(320) % 16)
+    changed.rename(columns={"y": TARGET, "patient": GROUP}).to_csv(folder / SOURCE, index=False)
+    before = published(folder)[site / "_site/posts/mine/index.html"]
+    quarto.render(site)
+    after = published(folder)[site / "_site/posts/mine/index.html"]
+    assert "flatters the model" in before and "flatters the model" not in after
+    assert 'id="time-leak"' not in before and 'id="time-leak"' in after
+    assert "forward_folds" not in before and "forward_folds" in after

@@ -1,0 +1,99 @@
+"""What every check is given: the bench with its design settled, and the scores that they all start from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from foldwise.auditing.data.dataset import Dataset
+from foldwise.auditing.design import ladder
+from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.selection import Selection, select
+from foldwise.auditing.design.splits import FOLDS, Scheme
+from foldwise.auditing.output.charts import Scale
+from foldwise.evaluation.comparison import Comparison
+from foldwise.evaluation.intervals import Interval
+from foldwise.evaluation.permutation import PermutationTest, permutation_test
+from foldwise.evaluation.predictions import Predictions
+
+# Above this many rows, another set of features is tried with the chosen model alone.
+COMPARED_ROWS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    bench: Bench
+
+    @property
+    def data(self) -> Dataset:
+        return self.bench.data
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.bench.scheme
+
+    @cached_property
+    def selection(self) -> Selection:
+        return select(self.bench)
+
+    @cached_property
+    def chosen(self) -> str:
+        return self.selection.comparison.chosen
+
+    @cached_property
+    def honest(self) -> Predictions:
+        return self.selection.honest
+
+    @cached_property
+    def interval(self) -> Interval:
+        return self.honest.interval()
+
+    @cached_property
+    def scale(self) -> Scale:
+        label = self.honest.metric.label
+        # "Balanced accuracy" loses its capital within a sentence, and "AUC", "R²" and "Brier score" do not.
+        is_name = not label[1:2].islower() or label.startswith("Brier")
+        return Scale(label if is_name else label.lower(), self.honest.chance(), self.data.noun)
+
+    @cached_property
+    def random_comparison(self) -> Comparison:
+        units = self.scheme.units
+        # As many folds as there are with groups, so that both train on as many rows.
+        n_folds = FOLDS if units is None else min(FOLDS, len(np.unique(units)))
+        return self.bench.compare(self.scheme.random, self.bench.splits(self.scheme.random, n_folds))
+
+    @cached_property
+    def random(self) -> Predictions:
+        """What shuffled folds give the model that they would choose."""
+        if self.scheme.name == "random":
+            return self.honest
+        return self.random_comparison.predictions[self.random_comparison.chosen]
+
+    @cached_property
+    def null(self) -> PermutationTest:
+        data, scheme, rows = self.data, self.scheme, self.bench.effort.sample
+        block = data.block.codes if data.block else None
+        design: dict[str, Any] = {
+            "groups": scheme.groups,
+            "blocks": block,
+            "copies": scheme.copies,
+            "times": scheme.times,
+        }
+        return permutation_test(
+            ladder.least_squares(data)[1],
+            data.matrix[rows],
+            data.y[rows],
+            n_permutations=self.bench.effort.permutations,
+            metric="roc_auc" if data.classifies else "r2",
+            n_jobs=self.bench.n_jobs,
+            **{name: codes[rows] for name, codes in design.items() if codes is not None},
+        )
+
+    def with_other_features(self, data: Dataset, scheme: Scheme | None = None) -> Predictions:
+        """What the audit's models make of the same rows with other features."""
+        bench = self.bench.with_data(data)
+        if data.rows > COMPARED_ROWS and self.chosen in bench.models:
+            return bench.predict(self.chosen, scheme)
+        comparison = bench.compare(scheme)
+        return comparison.predictions[comparison.chosen]

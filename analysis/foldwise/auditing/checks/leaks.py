@@ -1,0 +1,44 @@
+"""What the checks of leaks share: when a gap counts, how it is put into words, and its figure."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from foldwise.auditing.case import Case
+from foldwise.auditing.finding import MATERIAL, Sentence, ends
+from foldwise.auditing.output import charts
+from foldwise.evaluation.gap import Gap
+
+SIGNIFICANT = 0.01
+CAPTION = "Lines are 95% intervals, and the dotted line is what guessing gives."
+
+
+def is_real(gap: Gap) -> bool:
+    """A gap that only just matters must also hold for other groups."""
+    if gap.gap < MATERIAL or not gap.p_value < SIGNIFICANT:
+        return False
+    return gap.interval().low > 0 or gap.gap - gap.row_spread.error >= MATERIAL
+
+
+def verdict(gap: Gap, if_real: str) -> Sentence:
+    """Words for a gap, which do not pass off doubt as absence."""
+    if is_real(gap):
+        return Sentence(if_real)
+    if gap.gap >= MATERIAL:
+        return Sentence("That is too uncertain to call a leak, though it does not rule one out.")
+    if gap.gap <= -MATERIAL:
+        return Sentence("So there is no sign of a leak.")
+    if (both := ends(gap.interval())) is None or both[1] >= MATERIAL:
+        return Sentence("That is no sign of a leak, though the data leaves room for one.")
+    return Sentence("That is too small to matter.")
+
+
+def figure(case: Case, gap: Gap, easy: str, hard: str) -> Callable[[], Any]:
+    return partial(
+        charts.gap,
+        case.scale,
+        {
+            easy: gap.easy.resampling(gap.hard.data.groups, gap.hard.data.times).interval(),
+            hard: gap.hard.interval(),
+        },
+    )

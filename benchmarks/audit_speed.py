@@ -1,0 +1,119 @@
+"""`foldwise audit` beside the released 0.1.0, each from the start of its process to its end.
+
+The release is taken from the repository's history, and runs on the libraries that are installed.
+"""
+
+import argparse
+import io
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from benchmarks.case import ROOT
+
+RELEASE = "7aa14dc"
+COMMAND = [sys.executable, "-c", "import sys, foldwise.cli as cli; sys.exit(cli.main())", "audit"]
+
+
+class Job(NamedTuple):
+    make: Callable[[], pd.DataFrame]
+    times_faster: float | None = None
+    """Than the release. None if the release is not run."""
+    most_seconds: float = np.inf
+    most_bytes: float = np.inf
+
+
+def measurements(rows: int, columns: int, *, classes: bool, groups: int = 0) -> pd.DataFrame:
+    """The target is partly a bent function of the features, so that no model wins by default."""
+    random = np.random.default_rng(rows + columns)
+    X = random.normal(size=(rows, columns))
+    y = X[:, :5].sum(axis=1) / 2 + 0.5 * X[:, 0] * X[:, 1] + random.normal(size=rows)
+    table = pd.DataFrame(X.round(5)).add_prefix("x")
+    if groups:
+        table["patient"] = person = random.integers(0, groups, rows)
+        y += random.normal(size=groups)[person]
+        table["x2"] += random.normal(size=groups).round(5)[person]
+    return table.assign(y=(y > 0).astype(int) if classes else y)
+
+
+def everything() -> pd.DataFrame:
+    random, table = np.random.default_rng(0), measurements(100_000, 48, classes=True, groups=8000)
+    for place in range(8):
+        table[f"x{40 + place}"] = np.char.add(
+            "kind ", random.choice(list("abcdefghijkl")[: 4 + place], len(table))
+        )
+    table.loc[random.random(len(table)) < 0.05, ["x3", "x9"]] = np.nan
+    return table.assign(
+        seen=pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 1400, len(table)), "D")
+    )
+
+
+JOBS = {
+    "1,000 × 20, a quantity": Job(lambda: measurements(1000, 20, classes=False), 1),
+    "1,000 × 20, classes in 50 groups": Job(lambda: measurements(1000, 20, classes=True, groups=50), 1),
+    "10,000 × 100, a quantity": Job(lambda: measurements(10_000, 100, classes=False), 2),
+    "10,000 × 100, classes in 500 groups": Job(
+        lambda: measurements(10_000, 100, classes=True, groups=500), 2
+    ),
+    "100,000 × 50, with groups, categories and a date": Job(everything, None, 180, 2e9),
+}
+
+
+def run(package: Path, folder: Path) -> tuple[float, int, float]:
+    """Seconds, the peak memory of the command and its workers together, and the score."""
+    environment = os.environ | {"PYTHONPATH": str(package), "XDG_CACHE_HOME": str(folder)}
+    start, peak = time.perf_counter(), 0
+    with (folder / "out.json").open("w") as out:
+        process = psutil.Popen(
+            [*COMMAND, "table.csv", "--target=y", "--json"],
+            cwd=folder,
+            env=environment,
+            stdout=out,
+            stderr=subprocess.DEVNULL,
+        )
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(
+                    peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
+                )
+            time.sleep(0.05)
+    return time.perf_counter() - start, peak, json.loads((folder / "out.json").read_bytes())["honest_score"]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("starts", nargs="*", default=[""], help="run only the jobs whose names start so")
+    starts, falls_short = tuple(parser.parse_args().starts), False
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        archive = subprocess.check_output(["git", "archive", RELEASE, "analysis/foldwise"], cwd=ROOT)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
+        subprocess.run([sys.executable, "-m", "compileall", "-q", folder, ROOT / "analysis"], check=True)
+        for title, job in ((title, job) for title, job in JOBS.items() if title.startswith(starts)):
+            job.make().to_csv(folder / "table.csv", index=False)
+            seconds, peak, score = run(ROOT / "analysis", folder)
+            line = f"{title}: {seconds:.1f} s, {peak / 1e9:.2f} GB, score {score:.3f}"
+            falls_short |= seconds > job.most_seconds or peak > job.most_bytes
+            if job.times_faster:
+                before, _, old_score = run(folder / "analysis", folder)
+                line += f"; the release {before:.1f} s, score {old_score:.3f}: {before / seconds:.2f}x"
+                falls_short |= before / seconds < job.times_faster
+            print(line, flush=True)
+    return int(falls_short)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
