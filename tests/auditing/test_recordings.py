@@ -38,7 +38,7 @@ def clinic(tmp_path_factory):
     return folder
 
 
-def test_patients_against_controls(clinic):
+def test_patients_against_controls(clinic, little_effort):
     audit = foldwise.audit(clinic, "group", pattern=BIDS, labels="participants.tsv", window=2, n_jobs=1)
     assert (audit.rows, audit.data.classes, audit.null.unit) == (88, ("Control", "patient"), "groups")
     assert audit["group-leak"].outcome == audit["no-signal"].outcome == "problem"
@@ -88,7 +88,7 @@ def noise_epochs(metadata=True):
     )
 
 
-def test_a_step_that_uses_the_labels_stays_at_chance_on_noise():
+def test_a_step_that_uses_the_labels_stays_at_chance_on_noise(little_effort):
     pipeline = make_pipeline(Vectorizer(), SelectKBest(k=10), RidgeClassifier())
     audit = foldwise.audit(noise_epochs(), models=pipeline, n_jobs=1)
     assert (audit.data.group.name, audit.chosen) == ("subject", "RidgeClassifier")
@@ -102,7 +102,7 @@ def test_epochs_with_no_subject_say_what_the_score_covers():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({}, "--pattern"),
+        ({}, "--target group +Control, patient"),
         ({"pattern": "{subject}_{label}.set", "window": 2}, "matches nothing"),
         ({"pattern": BIDS, "window": 2, "labels": "participants.tsv"}, "Give both"),
         (
@@ -122,3 +122,9 @@ def test_eegmat_leaks_about_a_fifth():
     assert audit["group-leak"].outcome == "problem"
     assert audit["group-leak"].size.estimate == pytest.approx(0.2, abs=0.06)
     assert (audit.rows, audit.null.unit, audit["no-signal"].outcome) == (853, "blocks within groups", "ok")
+
+
+def test_a_folder_that_is_not_bids_asks_for_a_pattern(tmp_path):
+    write(tmp_path / "s1_a.edf")
+    with pytest.raises(foldwise.FoldwiseError, match="--pattern"):
+        foldwise.audit(tmp_path)

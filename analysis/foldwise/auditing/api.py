@@ -23,7 +23,8 @@ CHOICES = {"task": ("regression", "classification"), "decimal": ("point", "comma
 def audit(data: Any, target: str | None = None, **options: Unpack[Settings]) -> Audit:
     """Find the score that can honestly be reported for predicting `target`, and what would inflate it.
 
-    `data` is a data frame, the path of a table or of a folder of recordings, or `mne.Epochs`.
+    `data` is a data frame, the path of a table or of a folder of recordings, `mne.Epochs`, or MOABB's
+    `(X, y, metadata)`.
     The options are those of `foldwise audit`; `models` takes estimators, simplest first.
 
     >>> from sklearn.datasets import load_iris
@@ -92,16 +93,16 @@ def _read(data: Any, options: Options) -> Dataset:
     # MNE takes a while to import, and tables do without it.
     from mne import BaseEpochs
 
-    from foldwise.auditing.data.recordings import epochs_dataset, recordings_dataset
+    from foldwise.auditing.data.recordings import epochs_dataset, recordings_dataset, triple_dataset
 
     if is_path:
         _refuse(options, ("features", "exclude", "trust", "block"), "recordings")
         return recordings_dataset(Path(data), options)
-    if isinstance(data, BaseEpochs):
+    if isinstance(data, BaseEpochs | tuple):
         _refuse(options, ("features", "exclude", "trust", "pattern", "labels"), "epochs")
-        return epochs_dataset(data, options)
+        return (triple_dataset if isinstance(data, tuple) else epochs_dataset)(data, options)
     raise FoldwiseError(
-        f"Cannot audit a {type(data).__name__}. Give a pandas data frame, a path, or mne.Epochs."
+        f"Cannot audit a {type(data).__name__}. Give a data frame, a path, mne.Epochs or (X, y, metadata)."
     )
 
 

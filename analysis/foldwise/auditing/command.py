@@ -14,7 +14,7 @@ from foldwise.errors import FoldwiseError, did_you_mean
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "data", type=Path, help="a CSV, TSV, Excel or Parquet table, or a folder of recordings"
+        "data", type=Path, help="a table (CSV, Excel, Parquet, SPSS, Stata, SAS) or a folder of recordings"
     )
     add = parser.add_argument_group("columns").add_argument
     add("--target", metavar="COL", help="the column to predict")
@@ -42,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--pattern",
         metavar="P",
-        help="a path in the folder with {subject}, {label}, {session} or other {fields}",
+        help="a path in the folder with {subject}, {label}, {session} or other {fields}; BIDS needs none",
     )
     add("--window", metavar="SECONDS", type=float, help="cut each recording into windows of this length")
     add("--events", metavar="CODE=LABEL,...", type=_pairs, help="cut one window at each of these events")
@@ -70,6 +70,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--channels", metavar="NAME,...", type=_names, help="by default every EEG channel that all files have"
     )
     add("--reject", metavar="MICROVOLTS", type=float, help="leave out windows in which a channel spans more")
+    add(
+        "--waveform",
+        action="store_true",
+        default=None,
+        help="use the voltage over time, not band power: for evoked responses",
+    )
+    add(
+        "--baseline",
+        metavar=("START", "END"),
+        nargs=2,
+        type=float,
+        help="the span that --waveform subtracts; by default just before the event",
+    )
+    add("--data-format", choices=("int16", "int32"), help="for Neuroscan files that do not say")
     add("--unit", choices=("V", "mV", "uV", "nV"), help="for EDF and BDF files whose header gives none")
 
     add = parser.add_argument_group("models and output").add_argument
@@ -115,7 +129,7 @@ def run(args: Namespace) -> int:
         for name, value in vars(args).items()
         if name in Options.__annotations__ and value is not None
     }
-    options |= {name: tuple(options[name]) for name in ("epoch", "band_pass") if name in options}
+    options |= {name: tuple(options[name]) for name in ("epoch", "baseline", "band_pass") if name in options}
 
     from foldwise.auditing.api import audit
     from foldwise.auditing.keeping import keeping_fits

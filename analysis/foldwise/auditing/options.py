@@ -37,10 +37,26 @@ class Settings(TypedDict, total=False):
     channels: Sequence[str]
     reject: float
     unit: str
+    waveform: bool
+    baseline: tuple[float, float]
+    data_format: Literal["int16", "int32"]
 
 
 class Options(Settings, total=False):
     target: str
 
 
-RECIPE_OPTIONS = ("window", "events", "epoch", "bands", "band_pass", "notch", "channels", "reject", "unit")
+RECIPE_OPTIONS = (
+    "window",
+    "events",
+    "epoch",
+    "bands",
+    "band_pass",
+    "notch",
+    "channels",
+    "reject",
+    "unit",
+    "waveform",
+    "baseline",
+    "data_format",
+)

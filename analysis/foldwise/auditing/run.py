@@ -15,6 +15,7 @@ from foldwise.auditing.design.bench import Bench
 from foldwise.auditing.design.effort import Effort
 from foldwise.auditing.design.splits import Scheme
 from foldwise.auditing.result import Audit
+from foldwise.auditing.signals import look_further
 
 
 # Folds already run side by side, and boosting's own threads would fight over the same cores.
@@ -24,8 +25,9 @@ def examine(data: Dataset, effort: Effort, own: Mapping[str, Any] | None = None,
     bench = Bench(data, scheme, own, effort, n_jobs)
     for settle in SETTLING:
         bench = settle(bench)
-    case = Case(bench)
-    findings = [replace(check.examine(case), noun=data.noun) for check in CHECKS.values()]
+    further = look_further(Case(bench))
+    case, bench = further.case, further.case.bench
+    findings = [replace(further.amend(check.examine(case)), noun=data.noun) for check in CHECKS.values()]
     sessions = across_sessions(case)
     return Audit(
         case=case,
@@ -33,5 +35,5 @@ def examine(data: Dataset, effort: Effort, own: Mapping[str, Any] | None = None,
         alternatives=alternatives_of(case, findings, sessions),
         sessions=sessions,
         setup=remedies.setup(case),
-        notes=[*bench.data.notes, *bench.notes, *case.honest.notes],
+        notes=[*further.notes, *bench.data.notes, *bench.notes, *case.honest.notes],
     )

@@ -103,6 +103,18 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False)
+class Signal:
+    """What lies behind the features of recordings."""
+
+    channels: tuple[str, ...]
+    frontal: tuple[str, ...]
+    waveform: pd.DataFrame | None
+    """Other features of the same rows, still to be tried."""
+    waveform_note: str
+    """What they are, to replace the data set's first note."""
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """`features` holds floats and pandas categories. `given` is what a user's own model expects instead."""
 
@@ -122,6 +134,7 @@ class Dataset:
     """Columns whose levels might be new when the model is used, though the score does not hold them out."""
     said: Said = field(default_factory=Said)
     origin: Origin | None = None
+    signal: Signal | None = None
     left_out: list[Omission] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     private_notes: list[str] = field(default_factory=list)
@@ -159,6 +172,13 @@ class Dataset:
             for name in given.columns.intersection(names):
                 given[name] = given[name].dropna().iloc[0]
         return replace(self, features=self.features.drop(columns=names), given=given)
+
+    def on_waveform(self) -> Self:
+        assert self.signal and self.signal.waveform is not None
+        waveform, notes = self.signal.waveform, [self.signal.waveform_note, *self.notes[1:]]
+        return replace(
+            self, features=waveform, given=waveform, signal=replace(self.signal, waveform=None), notes=notes
+        )
 
     def with_columns(self, names: list[str]) -> Self:
         """With these columns of the table as features."""

@@ -1,12 +1,16 @@
-"""Windows of recordings, or `mne.Epochs`, as rows: band power as features, the subject as the group."""
+"""Windows of recordings, or epochs, as rows: band power or the waveform as features, grouped by person."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import mne
 import pandas as pd
 
-from foldwise.auditing.data.dataset import Column, Dataset, Omission, check_enough
+from foldwise.auditing.data import arrays
+from foldwise.auditing.data.dataset import Column, Dataset, Omission, Signal, check_enough
+from foldwise.auditing.data.labels import choose_labels
 from foldwise.auditing.data.roles import likely_group
 from foldwise.auditing.data.targets import read_target
 from foldwise.auditing.options import RECIPE_OPTIONS, Options
@@ -14,37 +18,55 @@ from foldwise.errors import FoldwiseError
 from foldwise.inputs.features import Features
 from foldwise.inputs.recipe import Recipe
 from foldwise.inputs.recordings import epochs_features, recording_features
-from foldwise.inputs.recordings.channels import channel_key
-from foldwise.inputs.tables import frame_table, read_table
-from foldwise.inputs.tables.names import find_column, name_key
+from foldwise.inputs.recordings.api import quiet_mne
+from foldwise.inputs.recordings.channels import channel_key, is_frontal
+from foldwise.inputs.recordings.selection import select
+from foldwise.inputs.tables import frame_table
+from foldwise.inputs.tables.names import find_column
 
-SUBJECT_COLUMNS = ("participantid", "subjectid", "subject", "participant", "id")
+# Settings that need a sampling rate or the channels' names.
+_NOT_FOR_ARRAYS = ("bands", "band_pass", "notch", "baseline", "channels")
 
 
 def recordings_dataset(folder: Path, options: Options) -> Dataset:
-    if "pattern" not in options:
-        raise FoldwiseError(
-            f"{folder} is a folder. Say which of its files are recordings, as in "
-            "--pattern '{subject}_{label}.edf'."
-        )
-    if ("labels" in options) != ("target" in options):
-        raise FoldwiseError(
-            "For recordings, --labels names a table of subjects and --target its column. Give both."
-        )
-    target, labels = _subject_labels(folder, options) if "labels" in options else ("label", None)
-    measured = recording_features(
-        folder, options["pattern"], _recipe(options), labels=labels, n_jobs=options.get("n_jobs", -1)
-    )
+    pattern = options.get("pattern")
+    with quiet_mne():
+        target, labels, recipe, notes = choose_labels(select(folder, pattern), _recipe(options), options)
+    # With events, the waveform is measured too, in case band power shows nothing.
+    recipe = replace(recipe, waveform=recipe.waveform or bool(recipe.events))
+    measured = recording_features(folder, pattern, recipe, labels=labels, n_jobs=options.get("n_jobs", -1))
     windows = measured.windows
     group = None if options.get("no_group") else find_column(options.get("group", "subject"), windows)
     # Windows of a recording with one label stand or fall together, so the null moves them together.
     whole = (windows.groupby("recording")["label"].nunique() == 1).all()
     block = "recording" if whole else None
-    return _dataset("recordings", measured, target, windows["label"], measured.power, group, block, options)
+    data = _dataset("recordings", measured, target, windows["label"], None, group, block, options)
+    return replace(data, private_notes=[*notes, *data.private_notes])
+
+
+def triple_dataset(triple: tuple[Any, ...], options: Options) -> Dataset:
+    epochs, options = arrays.as_epochs(triple), Options(target=arrays.TARGET) | options
+    if isinstance(triple[0], mne.BaseEpochs):
+        return epochs_dataset(epochs, options)
+    if stray := [name for name in _NOT_FOR_ARRAYS if name in options]:
+        raise FoldwiseError(
+            f"An array has no sampling rate and no channel names, so '{stray[0]}' cannot apply. Ask MOABB "
+            "for epochs, with return_epochs=True."
+        )
+    if not options.get("waveform"):
+        options["bands"] = {"power": (1, len(epochs.times) // 2)}
+    data = epochs_dataset(epochs, options)
+    note = (
+        "An array has no sampling rate, so its whole spectrum is one band, and no channel names, so eye "
+        "movements were not looked for. MOABB's return_epochs=True gives both."
+    )
+    # A user's models get the array in its own unit.
+    given = data.given * 1e6 if "models" in options else data.given
+    return replace(data, given=given, notes=[*data.notes, note])
 
 
 def epochs_dataset(epochs: Any, options: Options) -> Dataset:
-    measured = epochs_features(epochs, _recipe(options))
+    measured = epochs_features(epochs, replace(_recipe(options), waveform=True))
     windows = measured.windows
     target = find_column(options.get("target", "label"), windows)
     if windows[target].isna().any():
@@ -71,7 +93,7 @@ def _dataset(
     measured: Features,
     target: str,
     labels: pd.Series,
-    given: Any,
+    signal: Any,
     group: str | None,
     block: str | None,
     options: Options,
@@ -80,7 +102,11 @@ def _dataset(
     alone = group is None or (windows[group].nunique() == 1 and "group" not in options)
     if alone and not options.get("no_group"):
         # One person alone can still be tested on a session, or a recording, that the model has not seen.
-        several = (name for name in ("session", block) if name in windows and windows[name].nunique() > 2)
+        several = (
+            name
+            for name in ("session", block)
+            if name != target and name in windows and windows[name].nunique() > 2
+        )
         group = next(several, group if block else None)
     if group and windows[group].isna().any():
         raise FoldwiseError(f"Some epochs have no '{group}'. Fill it in, or drop them first.")
@@ -89,14 +115,19 @@ def _dataset(
     people = Column.of(group, windows[group]) if group else None
 
     def within_people(name: str | None) -> Column | None:
-        if people is None or name is None or name == group or name not in windows:
+        if people is None or name is None or name in (group, target) or name not in windows:
             return None
         return Column.of(name, windows[name]).within(people)
 
     time = find_column(options["time"], windows) if "time" in options else None
     values = described.values(str(labels.name)) if "target" in options else labels
     task, task_reason, y, classes = read_target(target, values, options.get("task"))
-    band_power = f"log band power in each of {len(measured.channels)} channels"
+    channels = measured.channels
+    kinds = "log band power", "the mean voltage in bins of time after the event, less a baseline,"
+    band_power, waveform = (f"{kind} in each of {len(channels)} channels" for kind in kinds)
+    is_waveform = bool(options.get("waveform"))
+    features, kind = (measured.waveform, waveform) if is_waveform else (measured.power, band_power)
+    frontal = tuple(filter(is_frontal, channels))
     data = Dataset(
         source=source,
         target=target,
@@ -104,18 +135,22 @@ def _dataset(
         task_reason=task_reason,
         y=y,
         classes=classes,
-        features=measured.power,
-        given=given,
+        features=features,
+        given=features if signal is None else signal,
+        signal=Signal(
+            channels, frontal, None if is_waveform else measured.waveform, f"The features are {waveform}."
+        ),
         group=people,
         block=within_people(block),
         session=within_people("session" if "session" in windows else "ses"),
         time=Column.of(time, described.values(time), ordered=True) if time else None,
         left_out=_omissions(measured),
         notes=[
-            f"Your models get the signal itself; the lottery, the order check and the null use {band_power}."
-            if source == "epochs" and given is not None
-            else f"The features are {band_power}."
+            f"The features are {kind}."
+            if signal is None
+            else f"Your models get the signal itself. The lottery, the order check and the null use {kind}."
         ],
+        private_notes=list(measured.notes),
     )
     if people is None:
         data.notes.append(
@@ -128,32 +163,11 @@ def _dataset(
 
 def _recipe(options: Options) -> Recipe:
     settings: dict[str, Any] = {name: value for name, value in options.items() if name in RECIPE_OPTIONS}
-    return Recipe(**settings)
-
-
-def _subject_labels(folder: Path, options: Options) -> tuple[str, dict[str, Any]]:
-    # BIDS keeps participants.tsv beside the recordings, so a bare name is looked for there too.
-    path = Path(options["labels"]) if Path(options["labels"]).exists() else folder / options["labels"]
-    table = read_table(
-        path,
-        column=options["target"],
-        sheet=options.get("sheet"),
-        decimal=options.get("decimal"),
-        encoding=options.get("encoding"),
-    )
-    target = table.find(options["target"])
-    keys = {name_key(name): name for name in table.cells}
-    subject = next((keys[key] for key in SUBJECT_COLUMNS if key in keys), table.cells.columns[0])
-    pairs = (
-        pd.DataFrame({"subject": table.text(subject), "label": table.values(target)})
-        .dropna()
-        .drop_duplicates()
-    )
-    if len(twice := pairs["subject"][pairs["subject"].duplicated()]):
-        raise FoldwiseError(
-            f"{path.name} gives '{twice.iloc[0]}' two values of '{target}'. Keep one row for each."
-        )
-    return target, dict(zip(pairs["subject"], pairs["label"], strict=True))
+    if options.get("waveform"):
+        if "bands" in options:
+            raise FoldwiseError("--waveform takes the place of band power, so --bands does not apply.")
+        settings["bands"] = {}
+    return Recipe(**settings, encoding=options.get("encoding"))
 
 
 def _omissions(measured: Features) -> list[Omission]:

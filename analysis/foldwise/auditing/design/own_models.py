@@ -1,5 +1,6 @@
 """A user's own models: named, loaded, and given the table in a form that they accept."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Mapping
@@ -10,8 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier, is_regressor
-from sklearn.pipeline import make_pipeline
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from foldwise.auditing.data.dataset import Dataset, as_matrix, model_columns
@@ -20,6 +21,9 @@ from foldwise.auditing.options import Task
 from foldwise.errors import FoldwiseError, did_you_mean
 from foldwise.evaluation.dataset import Split
 from foldwise.evaluation.predictions import cross_predict
+
+# LightGBM and XGBoost refuse names that hold brackets, commas and the like.
+_UNUSUAL = re.compile(r"[^\w .-]")
 
 
 def named_models(models: Any) -> dict[str, Any]:
@@ -49,16 +53,42 @@ def task_of(models: Mapping[str, Any]) -> Task | None:
 
 def accepting_the_table(name: str, model: Any, data: Dataset, split: Split) -> tuple[Any, list[str]]:
     """The model itself if it can read the columns as they are; else the model behind our preparation."""
-    if not isinstance(data.given, pd.DataFrame) or np.isfinite(_numbers_or_nan(data.given)).all():
+    if not isinstance(data.given, pd.DataFrame):
         return model, []
-    with suppress(FoldwiseError):
-        cross_predict(model, data.given, data.y, [split], n_jobs=1)
+    odd = [column for column in data.given.columns if _UNUSUAL.search(column)]
+    is_plain = np.isfinite(_numbers_or_nan(data.given)).all()
+    if is_plain and not odd:
+        return model, []
+    tries: list[tuple[Any, list[str]]] = [(model, [])]
+    if odd:
+        note = f"The model '{name}' refuses column names such as '{odd[0]}', so it gets plainer ones."
+        tries.append((_behind_plain_names(model), [note]))
+    for each in tries:
+        with suppress(FoldwiseError):
+            cross_predict(each[0], data.given, data.y, [split], n_jobs=1)
+            return each
+    if is_plain:
         return model, []
     coded = FunctionTransformer(_coded, kw_args={"like": data.features.iloc[:0]})
     note = (
         f"The model '{name}' cannot read categories or missing values, so they are encoded and filled for it."
     )
     return make_pipeline(coded, *preparation(data.features), model), [note]
+
+
+def _behind_plain_names(model: Any) -> Any:
+    """Only a pipeline's last step gets them, since earlier steps may pick columns by name."""
+    step = ("plain_names", FunctionTransformer(_plainly_named))
+    if isinstance(model, Pipeline):
+        return clone(model).set_params(steps=[*model.steps[:-1], step, model.steps[-1]])
+    return Pipeline([step, ("model", model)])
+
+
+def _plainly_named(columns: Any) -> Any:
+    if not isinstance(columns, pd.DataFrame):
+        return columns
+    names = [f"{_UNUSUAL.sub('_', str(name))}_{place}" for place, name in enumerate(columns.columns)]
+    return columns.set_axis(names, axis=1)
 
 
 def _numbers_or_nan(frame: pd.DataFrame) -> Any:
