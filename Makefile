@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 ACTIVE := PATH="$(BIN):$$PATH"
+# Quarto looks at every file below the site, several times in each render, but follows no link.
+ENVIRONMENT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/foldwise/venv-$(firstword $(shell pwd -P | cksum))
 
-.PHONY: site preview test lint bench setup browser
+.PHONY: clean site preview test lint bench setup browser
 
 site: setup
 	$(ACTIVE) quarto render
@@ -19,13 +21,17 @@ lint: setup
 bench: setup browser .venv/bench.stamp
 	$(ACTIVE) python -m benchmarks $(BENCH_FLAGS)
 
+clean:
+	rm -rf "$(ENVIRONMENT)" .venv node_modules _site .quarto .foldwise
+
 # npm is optional: without it, pages load plotly.py's own, larger bundle.
 setup: .venv/setup.stamp $(if $(shell command -v npm),node_modules/.package-lock.json)
 	@$(ACTIVE) python scripts/install_quarto.py
 
 .venv/setup.stamp: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "foldwise needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	@test -d .venv || { rm -rf "$(ENVIRONMENT)" && mkdir -p "$(ENVIRONMENT)" && ln -sfn "$(ENVIRONMENT)" .venv; }
+	$(PYTHON) -m venv "$$(cd .venv && pwd -P)"
 	$(ACTIVE) python -m pip install --quiet -r requirements.txt
 	$(ACTIVE) python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@

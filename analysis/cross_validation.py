@@ -208,15 +208,15 @@ def more_repeats(report: Report, brains: pd.DataFrame) -> None:
     # The forest and the baseline are never near the threshold, so they sit out the longer runs.
     close = compare(brains, ["linear", "linear_all", "quadratic", "ridge"], MANY_REPEATS)
     reshuffled = [compare(brains, ["linear", "ridge"], MANY_REPEATS, seed) for seed in (1, 2, 3)]
-    flips = [first_flip(each) for each in reshuffled]
-    report.value("flip.repeats", first_flip(close))
+    flip, *flips = report.cached(lambda runs: [first_flip(each) for each in runs], [close, *reshuffled])
+    report.value("flip.repeats", flip)
     report.value("flip.other_seeds", len(flips))
     report.value("flip.earliest", min(flips))
     report.value("flip.latest", max(flips))
     report.figure(
         "flip", figures.model_choice(close, LABELS, "g", start=REPEATS).in_print(REPEATS, MANY_REPEATS)
     )
-    report.claim("naive_flips", max(first_flip(close), *flips) <= MANY_REPEATS)
+    report.claim("naive_flips", max(flip, *flips) <= MANY_REPEATS)
     verdicts = {close.first_repeats(count).chosen for count in range(1, MANY_REPEATS + 1)}
     report.claim("corrected_holds", verdicts == {"linear"})
 

@@ -42,7 +42,6 @@ def test_preview_follows_each_save_runs_studies_only_for_their_inputs_and_shows_
         expect("analysis/shoes.py:2: The study raised FileNotFoundError")
         site.write("data/new/lift.txt", "2")
         expect("is 182.0 cm")
-        page.wait_for_timeout(4000)
         runs = site.read("data/runs.log")
         site.replace(PAGE, "they are tall", "they are giants")
         expect("182.0 cm, so they are giants")

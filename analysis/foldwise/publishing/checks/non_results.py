@@ -32,6 +32,8 @@ _LOCATOR = (
     r"\.?[ \u00a0]?\d+(?:[.–-]+\d+)*[a-z]?(?:, \d+(?:[–-]+\d+)?(?=[,;\]]))*"
 )
 _SOFTWARE = "version|python|quarto|scikit-learn|pandas|numpy|scipy|plotly|mne"
+_NO_PLURAL = rf"{_NO_QUANTITY}(?!\s(?!this\b)(?:[a-z]{{3,}}s|men|women|children)\b)"
+_WHEN = r"\b(?i:in|since|by|until|before|after|during|the|an?)\s"
 _TIME = rf"\b(?i:in|since|by|until|before|after|during|from|to|year|{_MONTHS})\s"
 
 NON_RESULTS = [
@@ -47,8 +49,10 @@ NON_RESULTS = [
         rf"\b[0-3]?\d(?:st|nd|rd|th)? (?=(?:{_MONTHS})(?!\w))",
         rf"\b(?:{_MONTHS}) [0-3]?\d(?:st|nd|rd|th)?\b(?![.]\d|%)",
         r"\b(?:1[89]|20)\d\d[–/-]\d\d\b(?!\.\d)|\b\d\d?(?:st|nd|rd|th)[ -]century",
-        # Years. A round one is more often a count, unless the words around it make it a time.
-        rf"(?<![\d.,$€£=])(?<!= )\b(?!(?:1[89]|20)00\s+[a-z])(?:1[89]|20)\d\d(?:[a-fs]\b|\b{_NO_QUANTITY})",
+        # Years. Before a plural, one is a count, unless it follows a name or a word of time.
+        rf"(?:{_WHEN}|\w’s\s|(?<=\w\s)[A-Z]\w+,?\s|\bal\.,?\s)(?:1[89]|20)(?!00)\d\d\b{_NO_QUANTITY}",
+        # A round one is more often a count, unless the words around it make it a time.
+        rf"(?<![\d.,$€£=])(?<!= )\b(?!(?:1[89]|20)00\s+[a-z])(?:1[89]|20)\d\d(?:[a-fs]\b|\b{_NO_PLURAL})",
         rf"{_TIME}(?:1[89]|20)00\b{_NO_QUANTITY}|\b(?:1[89]|20)00(?= (?:and|or|to|was|is)\b)",
         # Names
         r"\b[123]-?D\b",

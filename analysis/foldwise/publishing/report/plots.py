@@ -4,7 +4,6 @@ import base64
 import json
 import math
 import sys
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -77,7 +76,7 @@ def _plotly_spec(figure: Exhibit, gaps: bool, where: str) -> Json:
     # The page supplies a template that follows its light or dark theme.
     spec["layout"].pop("template", None)
     if figure.control:
-        spec["control"] = asdict(figure.control)
+        spec["control"] = dict(vars(figure.control))
         if not figure.control.warnings:
             del spec["control"]["warnings"]
     if figure.printed:
@@ -116,7 +115,7 @@ def _plain(item: Any, refuse_nan_in: str | None) -> Any:
     if isinstance(item, np.ndarray | np.generic):
         return _plain((item.astype(str) if item.dtype.kind == "M" else item).tolist(), refuse_nan_in)
     if isinstance(item, list | tuple):
-        return [_plain(value, refuse_nan_in) for value in item]
+        return [value if type(value) in (int, str) else _plain(value, refuse_nan_in) for value in item]
     return json.loads(json.dumps(item, cls=PlotlyJSONEncoder))
 
 

@@ -9,9 +9,10 @@ import os
 import subprocess
 import sys
 import warnings
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import find_spec
-from itertools import takewhile
 from pathlib import Path
 
 from foldwise.cache.files import compact_json, write
@@ -28,15 +29,16 @@ def main(root: str, workspace: str, mode: str, *names: str) -> None:
     if len(posts) > 1 and sys.platform != "linux":  # forking is not safe elsewhere
         for name in names:
             subprocess.run([sys.executable, *sys.orig_argv[1 : -len(names)], name], check=False)
-    elif post := posts[0] if len(posts) == 1 else _fork_for_each(posts, mode):
+    else:
+        post = posts[0] if len(posts) == 1 else _fork_for_each(posts, mode)
         write(Workspace(Path(workspace)).outcome(post), compact_json(outcome_of(post, mode)))
+        gc.freeze()  # or Python spends a tenth of a second on tidying up
 
 
-def _fork_for_each(posts: list[Post], mode: str) -> Post | None:
-    """Returns its post in each child, and None in the parent once they have all ended."""
+def _fork_for_each(posts: list[Post], mode: str) -> Post:
+    """Returns its post in each child. The parent exits once they have all ended."""
     if mode == "render":  # provenance lists the libraries that one study imported
-        for post in posts:
-            _import_libraries(post)
+        _import_shared_libraries(posts)
     # Until fits are remembered, each study fills the cores with workers of its own.
     is_warm = mode == "render" and (cache_of(posts[0].root) / "fits").is_dir()
     room = min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE) if is_warm else 1
@@ -50,27 +52,41 @@ def _fork_for_each(posts: list[Post], mode: str) -> Post | None:
     with suppress(ChildProcessError):
         while True:
             os.wait()
-    return None
+    os._exit(0)
 
 
 def _size(post: Post) -> int:
     return post.study.stat().st_size if post.study.is_file() else 0
 
 
-def _import_libraries(post: Post) -> None:
-    """Import the libraries that a study starts with, once for all. The study itself reports any error."""
-    with suppress(Exception):
-        body = ast.parse(post.study.read_bytes()).body
-        statements = (node for node in body if not isinstance(getattr(node, "value", None), ast.Constant))
-        for node in takewhile(lambda node: isinstance(node, ast.Import | ast.ImportFrom), statements):
-            names = [node.module] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]  # type: ignore[attr-defined]
-            if all(_is_installed(str(name).partition(".")[0], post) for name in names):
-                exec(compile(ast.Module([node], []), post.study, "exec"), {})
+def _import_shared_libraries(posts: list[Post]) -> None:
+    """Once for all, what several studies import from one library. A study itself reports any error."""
+    imports = {post: list(_first_imports(post)) for post in posts}
+    users = Counter(library for each in imports.values() for library in {library for library, _ in each})
+    for post, each in imports.items():
+        for library, statement in each:
+            with suppress(Exception):
+                if users[library] > 1 and _is_installed(library, post):
+                    exec(statement, {})
 
 
-def _is_installed(module: str, post: Post) -> bool:
-    hidden = module != "foldwise" and any(post.study.parent.glob(f"{module}*"))
-    return not hidden and bool(spec := find_spec(module)) and is_library(spec.origin or "")  # type: ignore[union-attr]
+def _first_imports(post: Post) -> Iterator[tuple[str, str]]:
+    """Each import's library and text, up to the first other statement, which may set a library up."""
+    with suppress(OSError, SyntaxError, ValueError):
+        for node in ast.parse(post.study.read_bytes()).body:
+            if isinstance(node, ast.Import):
+                yield from ((each.name.partition(".")[0], f"import {each.name}") for each in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield (node.module or "").partition(".")[0], ast.unparse(node)
+            elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+                return
+
+
+def _is_installed(library: str, post: Post) -> bool:
+    if library != "foldwise" and any(post.study.parent.glob(f"{library}*")):
+        return False
+    spec = find_spec(library)
+    return spec is not None and is_library(spec.origin or "")
 
 
 if __name__ == "__main__":

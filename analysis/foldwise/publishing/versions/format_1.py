@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from foldwise.cache.files import Json
 from foldwise.cache.memo import DiskMemo
 from foldwise.publishing.markup import Tree, relink
 from foldwise.publishing.project import PAGE_SUFFIXES, Post, after_front_matter, cache_of, front_matter
 from foldwise.publishing.report.presentation import inserts_of
 from foldwise.publishing.templating import counted, say
 from foldwise.publishing.versions.bare_site import BLANK, rendered_apart, settings_files
-from foldwise.publishing.versions.snapshot import Attachment, Snapshot, published_files, snapshot_of
+from foldwise.publishing.versions.snapshot import INSERTS, Attachment, Snapshot, published_files, snapshot_of
 from foldwise.publishing.versions.store import Version
 
 _LIVE_ONLY = ("aliases", "image", "listing", "categories", "date-modified", "output-file")
@@ -54,9 +55,18 @@ def _converted(root: Path, old: list[tuple[Post, Version]]) -> dict[Path, Snapsh
         files[f"{post.name}/{version.name}.qmd"] = _source(version)
         for name in version.manifest["attachments"].values():
             files[f"{post.name}/{version.name}/{name}"] = (version.folder / name).read_bytes()
-    inserts = {f"{post.name}/{each.name}": inserts_of(each.results, post.root) for post, each in old}
+    inserts = {f"{post.name}/{each.name}": _inserts(each.results, root) for post, each in old}
     with rendered_apart(root, files, inserts) as output:
         return {version.folder: _snapshot(post, version, output) for post, version in old}
+
+
+def _inserts(results: Json, root: Path) -> Json:
+    """A snapshot holds only the places of its tables and figures."""
+    places = {
+        kind: {key: f'<div {INSERTS[kind]}="{key}"></div>' for key in results[kind]}
+        for kind in ("tables", "figures")
+    }
+    return inserts_of(results | {kind: {} for kind in places}, root) | places
 
 
 def _source(version: Version) -> str:
