@@ -100,6 +100,13 @@ def test_a_copy_of_a_channel_is_named_and_costs_no_other_file_that_channel(tmp_p
     np.testing.assert_allclose(features.power[:3], features.power[3:])
 
 
+def test_a_copy_is_recognised_though_its_sums_round_differently(tmp_path):
+    names = ["Fz", "Cz", "Pz", "Oz"]
+    for seed in range(4):
+        write(tmp_path / f"s{seed}_a.edf", noise(seed, 40, channels=4)[[0, 1, 2, 3, 1]], [*names, "Cz"])
+    assert read(tmp_path).channels == tuple(names)
+
+
 def test_different_signals_under_one_name_are_not_guessed_between(tmp_path):
     write(tmp_path / "s1_a.edf", names=[*CHANNELS, "Cz"])
     alone = read(tmp_path)

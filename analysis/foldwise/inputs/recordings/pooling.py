@@ -109,7 +109,7 @@ def _settle_repeated_names(measured: list[Measured], omitted: list[LeftOut]) -> 
                 values for key, values in one.arrays.items() if key in ("recorded_span", "power", "waveform")
             ]
             if all(
-                np.array_equal(each[:, first], each[:, other], equal_nan=True)
+                np.allclose(each[:, first], each[:, other], rtol=1e-9, atol=0, equal_nan=True)
                 for each in measures
                 for other in others
             ):
