@@ -54,11 +54,11 @@ def test_preview_follows_each_save_runs_studies_only_for_their_inputs_and_shows_
         expect("Version 1, released")
         (site.root / STUDY).rename(site.root / "analysis/moved.py")
         expect("No study made the value 'mean': this page has none")
-        assert (
-            "7" not in page.locator("#title-block-header, .fw-error").first.inner_text().partition(".qmd")[0]
-        )
+        assert "The mean is 7" not in page.content()
         (site.root / "analysis/moved.py").rename(site.root / STUDY)
-        page.goto(f"http://127.0.0.1:{port}/index.html")
+        expect("182.0 cm")
+        page.close()
+        page = visitor.visit(f"http://127.0.0.1:{port}/index.html")
         expect("The mean is 182.0.")
         site.write("posts/fresh/index.qmd", "---\ntitle: A fresh post\ndate: 2020-01-01\n---\n")
         expect("A fresh post")

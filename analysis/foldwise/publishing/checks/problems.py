@@ -43,6 +43,7 @@ def _typed(document: Document) -> Iterator[Problem]:
 
 
 def _unanswered(document: Document, workspace: Workspace) -> Iterator[Problem]:
+    written_here = {ask["key"] for ask in document.asked if not ask["listed"] and not ask["found"]}
     for ask in document.asked:
         name, key, slug = ask["kind"], ask["key"], ask["slug"]
         owner = Post(document.root, ask["post"]) if ask["post"] else None
@@ -55,7 +56,7 @@ def _unanswered(document: Document, workspace: Workspace) -> Iterator[Problem]:
             message = (
                 "Only `val` on a page with no study may name another post, since a version stands alone."
             )
-        elif ask["found"]:
+        elif ask["found"] or (ask["listed"] and not owner and key in written_here):
             continue
         elif owner:
             inserts = read_json(workspace.inserts(owner))
