@@ -197,9 +197,10 @@ def test_claims_downloads_and_originals_count_and_the_output_suits_any_terminal(
 
 
 def test_a_refused_release_leaves_nothing(site):
-    site.append(PAGE, "\nIt is 170. See @fig-gone.")
+    site.append(PAGE, "\nIt is 170. See @fig-gone and {{< val mean post=other >}}.")
     output = site.foldwise("release", "heights", "-m", "First", fails=True)
     assert f"{PAGE}:9: The cross-reference" in output
     assert "is typed" in output
+    assert "may name another post" in output
     assert not (site.root / VERSIONS).exists()
     assert not site.output.exists()

@@ -75,6 +75,8 @@ def _shortcodes(document: Document) -> Iterator[Problem]:
 def _outdated_freeze(document: Document) -> Iterator[Problem]:
     """With `freeze: true`, Quarto publishes a page's old words along with its cells' old output."""
     stem, source = document.page.rpartition(".")[0], document.source
+    if not (source.has_cells or document.post.front_matter.keys() & {"jupyter", "engine", "knitr"}):
+        return  # Quarto then ignores what it froze earlier
     kind = {".pdf": "t[ey][xp]"}.get(document.output.suffix, document.output.suffix[1:])
     for path in (document.root / "_freeze" / stem / "execute-results").glob(f"{kind}.json"):
         frozen = read_json(path)

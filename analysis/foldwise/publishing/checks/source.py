@@ -91,6 +91,10 @@ class Source:
             text = pattern.sub(lambda found: mark + "\n" * found[0].count("\n"), text)  # noqa: B023
         return [Line(line.place, kept) for line, kept in zip(self.lines, text.split("\n"), strict=True)]
 
+    @property
+    def has_cells(self) -> bool:
+        return any(_COMPUTED in line.text for line in self.prose)
+
     @cached_property
     def _words(self) -> list[Line]:
         words = re.compile(f"[{_COMPUTED}{_QUOTED}]|{WORD.pattern}")

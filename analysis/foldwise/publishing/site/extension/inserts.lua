@@ -14,7 +14,7 @@ return function(doc, workspace)
 
   local function find(kind, key, slug, odd)
     local post = workspace.own
-    if slug ~= "" and not workspace.site.alone then post = workspace.site.slugs[slug] or false
+    if slug ~= "" and workspace.site.slugs then post = workspace.site.slugs[slug] or false
     elseif listed and linked ~= nil then post = linked end
     local found = ((workspace.inserts(post) or {})[KINDS[kind]] or {})[key]
     asked:insert({ kind = kind, key = key, slug = slug, odd = odd ~= "", post = post, listed = listed,
