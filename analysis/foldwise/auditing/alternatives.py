@@ -19,8 +19,8 @@ def alternatives_of(case: Case, findings: list[Finding], sessions: Predictions |
         words = Sentence("new sessions of known people")
         found.append(Alternative("groups", (case.data.session.name,), words, sessions.interval()))
     found += [each for finding in findings for each in finding.alternatives]
-    # A feature that was left out on a guess always has its score shown.
-    kept = sorted(found, key=lambda each: (each.minor, each.question != "with"))[:MOST]
+    # A feature that is in question always has its score shown.
+    kept = sorted(found, key=lambda each: (each.minor, each.question not in ("with", "without")))[:MOST]
     return sorted(kept, key=lambda each: get_args(Question).index(each.question))
 
 

@@ -41,7 +41,7 @@ def setup(case: Case) -> str:
 def honest_split(case: Case, scheme: Scheme | None = None) -> str:
     """Mends every leak that the scheme does, since a remedy that mended one would still mislead."""
     scheme, data = scheme or case.scheme, case.data
-    imports, lines = {"import pandas as pd"}, definitions(data, scheme) + dropping(case)
+    imports, lines = {"import pandas as pd"}, dropping(case) + definitions(data, scheme)
     units = "groups" if scheme.groups is not None else "copies" if scheme.copies is not None else ""
     if scheme.times is not None:
         imports.add("from foldwise.evaluation.folds import forward_folds")

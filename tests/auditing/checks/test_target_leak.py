@@ -67,3 +67,13 @@ def test_a_giveaway_that_the_user_asks_for_stays_and_is_still_named():
     audit = quick_audit(independent(80).assign(after=independent(80)["y"]), features=["a", "after"])
     assert "target-leak" in faults(audit) and audit.honest_score > 0.99
     assert alternative(audit, "without", "after") < 0.6
+
+
+def test_a_band_of_the_target_is_a_giveaway():
+    audit = quick_audit(real("MASS/birthwt"), target="bwt")
+    assert "target-leak" in faults(audit) and audit.honest_score < 0.3 < alternative(audit, "with", "low")
+
+
+def test_a_giveaway_does_not_turn_coincidences_into_copies():
+    audit = quick_audit(real("medicaldata/strep_tb"), target="improved")
+    assert audit.scheme.name == "random" and not {"rad_num", "radiologic_6m"} & set(audit.data.features)

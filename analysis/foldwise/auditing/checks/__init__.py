@@ -25,4 +25,10 @@ CHECKS = {
     )
 }
 # What some checks find changes the features or the splits. These steps run first, in this order.
-SETTLING = (duplicate_rows.keep_together, target_leak.set_aside, time_leak.go_forward)
+# Copies are looked for twice, since a giveaway makes the targets of rows that merely coincide agree.
+SETTLING = (
+    duplicate_rows.keep_together,
+    target_leak.set_aside,
+    duplicate_rows.keep_together,
+    time_leak.go_forward,
+)

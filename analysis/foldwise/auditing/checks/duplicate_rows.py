@@ -27,10 +27,9 @@ class _Repeats:
 
 
 def keep_together(bench: Bench) -> Bench:
-    if (repeats := _find(bench.data)) is None:
-        return bench
-    bench = bench.noting(CODE, repeats)
-    if not repeats.are_copies or bench.data.said.independent:
+    repeats = _find(bench.data)
+    bench = replace(bench, scheme=replace(bench.scheme, copies=None)).noting(CODE, repeats)
+    if repeats is None or not repeats.are_copies or bench.data.said.independent:
         return bench
     if _count(repeats.codes) >= MANY_COPIES * bench.data.rows or leaks.is_real(_gap(bench, repeats.codes)[1]):
         return replace(bench, scheme=replace(bench.scheme, copies=repeats.codes))

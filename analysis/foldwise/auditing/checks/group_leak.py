@@ -124,9 +124,9 @@ def _asking_about(case: Case, column: Column, finding: Finding, *, is_first: boo
         new = case.bench.predict(case.chosen, Scheme(case.scheme.classes, column.codes, case.scheme.copies))
         words = f"new values of '{{{key}}}'" + " in place of new '{group}'" * bool(data.group)
         sentence = Sentence(words, named | ({"group": data.group.name} if data.group else {}))
-        alternative = Alternative("groups", (column.name,), sentence, new.interval(), minor=not is_first)
-        finding = replace(finding, alternatives=(*finding.alternatives, alternative))
         gap = Gap(case.bench.predict(case.chosen, replace(case.scheme, times=None)), new)
+        alternative = Alternative("groups", (column.name,), sentence, new.interval(), not leaks.is_real(gap))
+        finding = replace(finding, alternatives=(*finding.alternatives, alternative))
     matters = leaks.is_real(gap) if gap else data.group is None
     is_said = data.said.independent or (data.group and not data.group.guessed)
     if is_said or not (matters or (is_first and not data.group)):

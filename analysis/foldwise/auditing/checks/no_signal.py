@@ -53,7 +53,7 @@ def _remedy(case: Case) -> str:
     scheme = case.scheme
     design = {"groups": scheme.groups, "copies": scheme.copies, "times": scheme.times}
     arguments = "".join(f", {name}={name}" for name, codes in design.items() if codes is not None)
-    lines = remedies.definitions(case.data, scheme) + remedies.dropping(case)
+    lines = remedies.dropping(case) + remedies.definitions(case.data, scheme)
     imports = ["import pandas as pd"] * any("pd." in line for line in lines) + [
         "from foldwise import permutation_test"
     ]

@@ -20,7 +20,7 @@ from foldwise.inputs.tables.names import UNNAMED
 
 CODE = "target-leak"
 CHARGES = {
-    "copy": "The target can be read off {names}, as if one were made from the other.",
+    "copy": "The target and {names} match so exactly that one seems made from the other.",
     "near copy": "The target can almost be read off {names}, and the other features come nowhere near that.",
     "follow-up": (
         "{names} looks like a follow-up time, since it starts near zero and is short where the event "
@@ -137,6 +137,7 @@ def _with_row_labels(case: Case) -> tuple[Alternative, ...]:
         for name in data.origin.row_labels
         if name not in (*data.features, *data.said.excluded)
         and not UNNAMED.fullmatch(name)
+        and (data.origin.table[name].diff() == 1).mean() < 0.8  # It is no more than the order of the file.
         and abs(data.origin.table[name].corr(target)) >= least
     ]
     if not names:

@@ -87,7 +87,12 @@ def examine(case: Case) -> Finding:
         facts["group"] = group.name
     score = gap.hard.resampling(groups=group.codes, times=time.codes) if group else gap.hard
     finding = replace(
-        finding, alternatives=(Alternative("later", (time.name,), Sentence(words, facts), score.interval()),)
+        finding,
+        alternatives=(
+            Alternative(
+                "later", (time.name,), Sentence(words, facts), score.interval(), not leaks.is_real(gap)
+            ),
+        ),
     )
     if not leaks.is_real(gap):
         return finding

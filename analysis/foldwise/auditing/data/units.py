@@ -82,12 +82,9 @@ class Candidate:
     @property
     def is_plainly_a_label(self) -> bool:
         """A unit's population also has one value for each unit, but says more than which unit it is."""
-        return (
-            self.is_named
-            or self.column.values is None
-            or self.column.is_serial
-            or hints.ends_as_a_label(self.name)
-        )
+        column = self.column
+        numbered = column.is_serial or (column.is_sorted and bool(self.keys))
+        return self.is_named or column.values is None or numbered or hints.ends_as_a_label(self.name)
 
     @cached_property
     def is_sure(self) -> bool:

@@ -18,6 +18,7 @@ Kind = Literal["copy", "near copy", "follow-up", "carrier"]
 NEARLY_PERFECT = {"classification": 0.95, "regression": 0.97}
 # More features than this that each nearly give the target are its ordinary correlates, such as a firm's size.
 MOST_NEAR_COPIES = 3
+MOST_BANDS = 10
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,7 @@ def find_suspects(screen: Screen) -> list[Suspects]:
     open_to_doubt = [
         name for name in screen.alone if name not in data.said.trusted and not _follows_time(data, name)
     ]
-    copies = [
-        name
-        for name in open_to_doubt
-        if skill(screen.alone[name]) >= STRONG and _is_copy(data, name, screen.alone[name])
-    ]
+    copies = [name for name in open_to_doubt if _is_copy(data, name, screen.alone[name])]
     found = [Suspects("copy", copies, len(copies) < data.features.shape[1])] if copies else []
     others = [name for name in open_to_doubt if name not in copies]
     more = others and (_follow_up(screen, others, copies) or _carriers(screen, others, copies))
@@ -102,32 +99,34 @@ def _has_signal(rest: Predictions) -> bool:
 
 
 def _is_copy(data: Dataset, name: str, alone: Predictions) -> bool:
-    """Whether the feature is the target in another form, or the target was cut from it."""
-    values = data.features[name]
+    """Whether the feature is the target in another form, or one of the two was cut from the other."""
+    values, target = data.features[name], pd.Series(data.y)
+    is_coarse = values.nunique() <= max(MOST_BANDS, 2 * len(data.classes))
     if not data.classifies:
-        return _closeness(data, name) >= 0.999 if values.dtype == float else False
+        return _closeness(data, name) >= 0.999 or (is_coarse and _is_cut(target, values))
     if skill(alone) < 0.98:
         return False
-    by_absence = pd.Series(data.y).groupby(values.isna().to_numpy()).nunique().max() == 1
-    is_coarse = values.nunique() <= 2 * len(data.classes)
+    by_absence = target.groupby(values.isna().to_numpy()).nunique().max() == 1
+    is_measured = values.dtype == float
     return (
         is_coarse
         or by_absence
-        or (values.dtype == float and (_closeness(data, name) >= 0.99 or _is_cut(values, data)))
+        or (is_measured and (_closeness(data, name) >= 0.99 or _is_cut(values, target)))
     )
 
 
-def _is_cut(values: pd.Series, data: Dataset) -> bool:
-    """Classes cut from a measurement meet where it is dense. Classes that differ by nature leave a valley."""
-    order = np.argsort(values.dropna().to_numpy(), kind="stable")
-    ordered, y = values.dropna().to_numpy()[order], data.y[values.notna()][order]
-    cuts = np.flatnonzero(np.diff(y)) + 1
-    reach = max(1, int(np.bincount(y).min()) // 4)
-    if not 0 < len(cuts) <= len(data.classes) + 1:
+def _is_cut(measure: pd.Series, bands: pd.Series) -> bool:
+    """Bands cut from a measurement meet where it is dense. Kinds that differ by nature leave a valley."""
+    known = (measure.notna() & bands.notna()).to_numpy()
+    codes = pd.factorize(bands[known])[0]
+    order = np.argsort(measure[known].to_numpy(), kind="stable")
+    ordered, cuts = measure[known].to_numpy()[order], np.flatnonzero(np.diff(codes[order])) + 1
+    # A few rows apart at one end of a small table are luck.
+    if known.mean() < 0.5 or not 0 < len(cuts) <= codes.max() + 2 or (fewest := np.bincount(codes).min()) < 5:
         return False
-    places = (cuts[:, None] + reach * np.array([-3, -1, 1, 3])).clip(0, len(y) - 1)
+    places = (cuts[:, None] + max(1, fewest // 4) * np.array([-3, -1, 1, 3])).clip(0, len(codes) - 1)
     before, across, after = np.diff(ordered[places]).T
-    return bool(np.all(across <= 1.5 * np.maximum(before, after)))
+    return bool(np.mean(across <= 1.5 * np.maximum(before, after)) > 0.5)
 
 
 def _closeness(data: Dataset, name: str) -> float:
