@@ -71,10 +71,25 @@ JOBS = {
 }
 
 
-def run(package: Path, folder: Path) -> tuple[float, int, float]:
-    """Seconds, the peak memory of the command and its workers together, and the score."""
+class Run(NamedTuple):
+    """Of the command and its workers together."""
+
+    seconds: float
+    processor_seconds: float
+    peak_bytes: int
+    score: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.seconds:.1f} s ({self.processor_seconds:.1f} s of processor time), "
+            f"{self.peak_bytes / 1e9:.2f} GB, score {self.score:.3f}"
+        )
+
+
+def run(package: Path, folder: Path) -> Run:
     environment = os.environ | {"PYTHONPATH": str(package), "XDG_CACHE_HOME": str(folder)}
     start, peak = time.perf_counter(), 0
+    busy: dict[int, float] = {}
     with (folder / "out.json").open("w") as out:
         process = psutil.Popen(
             [*COMMAND, "table.csv", "--target=y", "--json"],
@@ -85,11 +100,12 @@ def run(package: Path, folder: Path) -> tuple[float, int, float]:
         )
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(
-                    peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
-                )
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+                busy |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
             time.sleep(0.05)
-    return time.perf_counter() - start, peak, json.loads((folder / "out.json").read_bytes())["honest_score"]
+    score = json.loads((folder / "out.json").read_bytes())["honest_score"]
+    return Run(time.perf_counter() - start, sum(busy.values()), peak, score)
 
 
 def main() -> int:
@@ -104,14 +120,15 @@ def main() -> int:
         subprocess.run([sys.executable, "-m", "compileall", "-q", folder, ROOT / "analysis"], check=True)
         for title, job in ((title, job) for title, job in JOBS.items() if title.startswith(starts)):
             job.make().to_csv(folder / "table.csv", index=False)
-            seconds, peak, score = run(ROOT / "analysis", folder)
-            line = f"{title}: {seconds:.1f} s, {peak / 1e9:.2f} GB, score {score:.3f}"
-            falls_short |= seconds > job.most_seconds or peak > job.most_bytes
+            now = run(ROOT / "analysis", folder)
+            print(f"{title}\n  now: {now}", flush=True)
+            falls_short |= now.seconds > job.most_seconds or now.peak_bytes > job.most_bytes
             if job.times_faster:
-                before, _, old_score = run(folder / "analysis", folder)
-                line += f"; the release {before:.1f} s, score {old_score:.3f}: {before / seconds:.2f}x"
-                falls_short |= before / seconds < job.times_faster
-            print(line, flush=True)
+                before = run(folder / "analysis", folder)
+                print(
+                    f"  the release: {before}; {before.seconds / now.seconds:.2f} times as long", flush=True
+                )
+                falls_short |= before.seconds / now.seconds < job.times_faster
     return int(falls_short)
 
 

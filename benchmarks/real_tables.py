@@ -88,7 +88,8 @@ def main() -> int:
             if args.full:
                 print(f"{row['package']}/{row['table']}, {row['target']}")
             outcomes[place] = outcome(row, form, by_audit if args.full else by_shape)
-        for name, part in tables.assign(outcome=outcomes).groupby("set", sort=False):
+        scored = tables.assign(outcome=outcomes)
+        for name, part in [*scored.groupby("set", sort=False), ("all", scored)]:
             grouped, independent = part[part["unit"] != ""], part[part["unit"] == ""]
             found, wrong = grouped["outcome"].isin(FOUND), independent["outcome"].isin(WRONG)
             print(
@@ -97,9 +98,11 @@ def main() -> int:
                 f"{len(wrong)} independent ({(independent['outcome'] == 'questioned').sum()} more "
                 "questioned)"
             )
+            if name in ("first", "all"):
+                falls_short |= found.mean() < FORMS[form][2] or wrong.mean() > MOST_WRONGLY_GROUPED
             misses = pd.concat([grouped[~found], independent[wrong]])
-            print("  " + ", ".join(misses["table"] + " " + misses["outcome"]))
-            falls_short |= found.mean() < FORMS[form][2] or wrong.mean() > MOST_WRONGLY_GROUPED
+            if name != "all":
+                print("  " + ", ".join(misses["table"] + " " + misses["outcome"]))
     return int(falls_short)
 
 

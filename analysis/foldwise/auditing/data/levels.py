@@ -15,7 +15,7 @@ Floats = NDArray[np.float64]
 
 # A table offers thousands of pairs of columns, so only what chance hardly ever gives is evidence.
 UNLIKELY = 1e-4
-CODE = r"[^\W\d_]{1,12}[-_ ]?\d+|[0-9a-fA-F-]{8,}"
+LONG_CODE = r"[^\W\d_]{1,12}[-_ ]?\d{3,}|[0-9a-fA-F-]{8,}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +38,11 @@ class Levels:
             return cls(str(column.name), codes, days.to_numpy(dtype=float), is_date=True)
         if types.is_numeric_dtype(column):
             return cls(str(column.name), codes, levels.to_numpy(dtype=float))
-        return cls(
-            str(column.name), codes, None, is_coded=bool(levels.astype("str").str.fullmatch(CODE).all())
-        )
+        text = levels.astype("str")
+        # S1, S2, ... number things, whereas A1, B2, ... may be grades.
+        stems = text.str.extract(r"^(\D+)\d+$", expand=False)
+        is_coded = text.str.fullmatch(LONG_CODE).all() or (stems.notna().all() and stems.nunique() == 1)
+        return cls(str(column.name), codes, None, is_coded=bool(is_coded))
 
     @cached_property
     def sizes(self) -> Codes:
@@ -102,6 +104,8 @@ class Levels:
     @cached_property
     def is_even(self) -> bool:
         """Whether the levels are more alike in size than chance would leave them, as in a planned study."""
+        if self.count < 2:
+            return False
         spread = self.sizes.var() * self.count / self.sizes.mean()
         return bool(self.sizes.mean() >= 1.9 and chdtr(self.count - 1, spread) < UNLIKELY)
 

@@ -13,6 +13,7 @@ from foldwise.auditing.data.shape import Clustering, Shape
 # Under FEW levels a column is nearly always a category, and under MANY it often is.
 FEW, MANY = 5, 10
 IN_RUNS = 0.7
+CLUSTERED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ class Candidate:
         found = {
             "its rows resemble each other": self.clustering.share >= 0.25,
             "other columns are constant within it": self.clustering.constants > 0,
-            "a model's errors cluster by it": self.clustering.errors >= 0.05,
+            "a model's errors cluster by it": self.clustering.errors >= CLUSTERED,
         }
         return [words for words, holds in found.items() if holds]
 
@@ -98,11 +99,14 @@ class Candidate:
         numbered = column.values is not None and column.is_serial and column.values[0] <= 1
         if column.rows < 2 * column.count and not (numbered or self.keys or self.clustering.constants):
             return False  # Ties of a measurement, by which the file may well be sorted.
+        is_many = column.count >= 2.5 * MANY or numbered
+        # Files are sorted by categories too, and a category also goes with other columns.
+        matters = self.clustering.constants > 0 or self.clustering.errors >= CLUSTERED
         if layout:
-            return layout + likeness + numbered >= 2
+            return layout + likeness + numbered >= 2 and (is_many or layout > 1 or matters)
         # Kinds of product also fix other columns, so likeness alone needs levels too many to be kinds.
-        many = column.count >= 2.5 * MANY or numbered
-        return many and column.rows >= 1.5 * column.count and likeness + numbered >= 2
+        is_strong = self.is_plainly_a_label or self.clustering.constants > 0 or self.clustering.share >= 0.5
+        return is_many and is_strong and column.rows >= 1.5 * column.count and likeness + numbered >= 2
 
     @cached_property
     def is_possible(self) -> bool:
@@ -205,4 +209,4 @@ def _is_another(other: Candidate, main: Candidate, inner: list[Candidate]) -> bo
         return True
     # The other half of a key, such as a dose or a visit, is part of the plan of the study.
     is_text = other.column.values is None
-    return other.clustering.errors >= 0.05 and (is_text or (other.is_sure and other.is_plainly_a_label))
+    return other.clustering.errors >= CLUSTERED and (is_text or (other.is_sure and other.is_plainly_a_label))
