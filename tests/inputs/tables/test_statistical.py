@@ -87,3 +87,16 @@ def test_the_top_of_a_scale_is_no_missing_code(tmp_path, labels, largest):
     frame = pd.DataFrame({"often": [1.0, 2, 3, 4, 9]})
     pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels={"often": labels})
     assert read_table(tmp_path / "a.sav").values("often").max() == largest
+
+
+def test_both_versions_of_a_wide_transport_file_read_alike(tmp_path):
+    numbers = {f"x{n}": np.resize([0, -1.5, np.nan, 1e-9], 12) for n in range(12)}
+    frame = CODED.assign(**numbers, at=pd.date_range("2024-01-02 03:04:05", periods=12))
+    frame.loc[3, "seen"] = None
+    tables = []
+    for version in (5, 8):
+        pyreadstat.write_xport(frame, tmp_path / "a.xpt", file_format_version=version)
+        table = read_table(tmp_path / "a.xpt")
+        tables.append(pd.DataFrame({name: table.values(name) for name in table.cells}))
+    pd.testing.assert_frame_equal(*tables, check_dtype=False, check_exact=True)
+    assert tables[0]["x0"].iloc[0] == 0 and tables[0]["at"].tolist() == frame["at"].tolist()

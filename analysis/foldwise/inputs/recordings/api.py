@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import mne
-import pandas as pd
+import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
@@ -75,10 +75,13 @@ def recording_features(
         _check_events(measured, recipe)
     for one in measured:
         fields = {"subject": "", "recording": one.name, **found[one.name]}
+        count = len(one.windows["onset"])
         if "label" in fields:
-            one.windows = one.windows.rename(columns={"label": "event"})
+            one.windows = {"event" if name == "label" else name: each for name, each in one.windows.items()}
             one.cuts.labels_seen = {fields["label"]}
-        one.windows = pd.DataFrame({**fields, **one.windows}, index=one.windows.index)
+        one.windows = {
+            name: np.full(count, value, dtype=object) for name, value in fields.items()
+        } | one.windows
     return pool(
         measured, recipe, [*selection.left_out, *(each for each in results if isinstance(each, LeftOut))]
     )

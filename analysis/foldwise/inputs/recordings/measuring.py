@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from foldwise.cache.files import digest, file_digest
 from foldwise.cache.memory import is_remembering, recall
@@ -41,7 +41,7 @@ class Measured:
     name: str
     rate: float
     channels: list[str]
-    windows: pd.DataFrame
+    windows: dict[str, NDArray[Any]]
     left_out: list[LeftOut]
     cuts: Cuts
     arrays: Arrays
@@ -66,10 +66,8 @@ def measure_file(folder: Path, name: str, recipe: Recipe) -> Measured | LeftOut:
             return _measure_signal(recording, cuts, recipe)
 
         arrays = recall(job, compute) if job else compute()
-    labels = {"label": cuts.labels} if recipe.events else {}
-    table = pd.DataFrame(
-        {**labels, "onset": np.array(cuts.starts, dtype=int) / rate, "padding": arrays["padding"]}
-    )
+    labels = {"label": np.array(cuts.labels, dtype=object)} if recipe.events else {}
+    table = {**labels, "onset": np.array(cuts.starts, dtype=int) / rate, "padding": arrays["padding"]}
     # The annotations' spelling matters only where they give the labels.
     notes = cuts.notes + recording.source.notes * bool(recipe.events)
     channels, left_out = list(recording.channels.values()), recording.left_out + cuts.left_out
@@ -85,14 +83,12 @@ def measure_epochs(epochs: Any, recipe: Recipe) -> Measured:
     # Reading drops the epochs that MNE rejects, so the events are looked at only afterwards.
     volts = epochs.get_data(list(chosen), copy=True)
     labels = {code: label for label, code in epochs.event_id.items()}
-    table = pd.DataFrame(
-        {
-            "label": [labels[code] for code in epochs.events[:, 2]],
-            "onset": epochs.events[:, 0] / rate + epochs.tmin,
-            "padding": 0.0,
-            "epoch": np.arange(len(volts)),
-        }
-    )
+    table = {
+        "label": np.array([labels[code] for code in epochs.events[:, 2]], dtype=object),
+        "onset": epochs.events[:, 0] / rate + epochs.tmin,
+        "padding": np.zeros(len(volts)),
+        "epoch": np.arange(len(volts)),
+    }
     samples = volts.shape[-1]
     cuts = Cuts(samples, samples / rate, float(epochs.tmin))
     arrays = {"recorded_span": np.ptp(volts, axis=-1)}

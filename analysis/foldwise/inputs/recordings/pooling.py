@@ -25,7 +25,7 @@ def pool(measured: Sequence[Measured], recipe: Recipe, left_out: Sequence[LeftOu
         if (one.arrays["recorded_span"] > 0).any():
             usable.append(one)
         else:
-            reason = "every channel is flat" if len(one.windows) else "no usable window"
+            reason = "every channel is flat" if len(one.windows["onset"]) else "no usable window"
             omitted.append(LeftOut("file", one.name, "", reason))
     if not usable:
         raise _nothing_left(measured, omitted)
@@ -39,9 +39,9 @@ def pool(measured: Sequence[Measured], recipe: Recipe, left_out: Sequence[LeftOu
         keys = [channel_key(name) for name in one.channels]
         columns = np.array([keys.index(channel_key(name)) for name in channels])
         rows = _clean_windows(one, columns, recipe, omitted)
-        table = one.windows.iloc[rows]
-        table.insert(table.columns.get_loc("onset"), "position", np.arange(len(rows)))
-        tables.append(table)
+        tables.append(
+            {name: each[rows] for name, each in one.windows.items()} | {"position": np.arange(len(rows))}
+        )
         power.append(one.arrays["power"][np.ix_(rows, columns[: recipe.power_channels])])
         if recipe.covariances:
             covariances.append(one.arrays["covariances"][np.ix_(rows, columns, columns)])
@@ -49,7 +49,10 @@ def pool(measured: Sequence[Measured], recipe: Recipe, left_out: Sequence[LeftOu
             waveforms.append(one.arrays["waveform"][np.ix_(rows, columns)])
         if "spectra" in one.arrays:
             spectra.append(one.arrays["spectra"][:, columns].mean(axis=1))
-    windows = pd.concat(tables, ignore_index=True)
+    windows = pd.DataFrame(
+        {name: np.concatenate([each[name] for each in tables]) for name in tables[0]}
+    ).infer_objects()
+    windows.insert(windows.columns.get_loc("onset"), "position", windows.pop("position"))
     if windows.empty:
         raise _nothing_left(measured, omitted)
     notes += _lost_labels(measured, set(windows["label"]), omitted)
@@ -186,8 +189,8 @@ def _clean_windows(
     if recipe.reject:
         too_large = one.arrays["span"][:, columns].max(axis=1) * 1e6 > recipe.reject
         faults[f"a channel spans more than {recipe.reject:g} µV"] = too_large
-    keep = np.ones(len(one.windows), dtype=bool)
-    onsets = one.windows["onset"].to_numpy()
+    onsets = one.windows["onset"]
+    keep = np.ones(len(onsets), dtype=bool)
     for reason, faulty in faults.items():
         omitted += [LeftOut("window", one.name, f"{onset:g} s", reason) for onset in onsets[keep & faulty]]
         keep &= ~faulty

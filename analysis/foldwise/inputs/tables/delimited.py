@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,15 +26,19 @@ _END = "\ue000"
 
 
 def text_grid(path: Path, encoding: str | None = None) -> Grid:
-    decoded = decode(path.read_bytes(), path.name, encoding)
+    stored = path.read_bytes()
+    decoded = decode(stored, path.name, encoding)
     decoded.refuse_if_garbled(path.name)
     text = decoded.text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in decoded.text else decoded.text
     ends_abruptly = not text.endswith("\n")
     head = [found[0] for found, _ in zip(re.finditer(r".+\n?", text), range(HEAD_LINES), strict=False)]
     separator = max(_SEPARATORS, key=lambda each: _evenness(head, each)[0])
     width = _evenness(head, separator)[1]
-    content = b"".join([text.encode(), b"\n" * ends_abruptly, (_END + separator * (width - 1)).encode()])
-    line_count = content.count(b"\n") + 1
+    # Plain ASCII, which large files mostly are, is spared a copy.
+    utf8 = stored if text.isascii() and len(text) == len(stored) and b"\r" not in stored else text.encode()
+    content = b"".join([utf8, b"\n" * ends_abruptly, (_END + separator * (width - 1)).encode()])
+    del stored, utf8
+    line_count = _count_lines(content)
     check_size(path.name, columns=width)
     if line_count > MAX_ROWS or line_count * width > MAX_CELLS:
         # There are fewer rows than lines where cells hold line breaks.
@@ -57,6 +62,14 @@ def text_grid(path: Path, encoding: str | None = None) -> Grid:
         )
     rows = Rows([column[:-1] for column in rows.columns], rows.fields[:-1])
     return Grid(*lay_out(rows, lines[:-1]), separator, ends_abruptly, decoded.notes("The file"))
+
+
+def _count_lines(content: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    codes = np.frombuffer(content, np.uint8)
+    return 1 + sum(
+        int(np.count_nonzero(codes[at : at + 2**18] == ord("\n"))) for at in range(0, len(codes), 2**18)
+    )
 
 
 def _evenness(lines: list[str], separator: str) -> tuple[float, int]:
@@ -96,17 +109,22 @@ def _split_with_arrow(content: bytes, separator: str, width: int, file: str) -> 
         return "skip"
 
     names = list(map(str, range(width)))
-    # Rows are numbered only without threads.
-    reading = arrow_csv.ReadOptions(
-        column_names=names, use_threads=False, block_size=max(2**20, 2**10 * width)
-    )
-    parsing = arrow_csv.ParseOptions(
-        delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
-    )
     as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False)
-    try:
-        table = arrow_csv.read_csv(pa.BufferReader(content), reading, parsing, as_text)
-    except pa.ArrowInvalid:
+    # Threads stop at the first odd row, since they cannot number it.
+    for handler in (None, set_aside):
+        reading = arrow_csv.ReadOptions(
+            column_names=names, use_threads=not handler, block_size=max(2**20, 2**10 * width)
+        )
+        parsing = arrow_csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=b'"' in content,
+            ignore_empty_lines=False,
+            invalid_row_handler=handler,
+        )
+        with suppress(pa.ArrowInvalid):
+            table = arrow_csv.read_csv(pa.BufferReader(content), reading, parsing, as_text)
+            break
+    else:
         return None
     rows = Rows([column.combine_chunks() for column in table.columns], np.full(table.num_rows, width))
     if not odd:

@@ -7,8 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from pandas.api import types
+from pandas.io.sas.sas_constants import sas_date_formats, sas_datetime_formats
 
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.tables.limits import check_size
@@ -25,6 +27,7 @@ PROGRAMS = {
 _NINES = re.compile(r"9*[6-9]|9+\d|(\d)\1+")
 # Above this share of labelled rows, the codes are categories, and the others lack a label by mistake.
 _MOSTLY = 0.95
+_SAS_EPOCH = np.datetime64("1960-01-01", "us")
 
 Labels = dict[str, dict[Any, str]]
 
@@ -121,8 +124,7 @@ def _read_stata(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Labels,
         about.variable_to_label.get(name, "").encode("ascii", "ignore") for name in about.column_names
     )
     labels = {name: sets[key] for name, key in zip(frame.columns, set_names, strict=True) if key in sets}
-    with path.open("rb") as file:
-        is_unicode = re.search(rb"<release>1(1[89]|[2-9])", file.read(64))
+    is_unicode = re.search(rb"<release>1(1[89]|[2-9])", _start(path))
     return frame, labels, not is_unicode
 
 
@@ -140,6 +142,9 @@ def _read_others(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Labels
     )
     if suffix == ".xpt" and path.stat().st_size % 80:
         raise _unreadable(path, "it ends in the middle of a record")
+    # pandas is twice as quick, but knows only version 5, and may miscount rows that are shorter than a card.
+    if suffix == ".xpt" and width > 80 and b"LIBRARY HEADER" in _start(path):
+        return _read_transport(path), {}, True
     frame, about = _read_stat(reader, path, dates_as_pandas_datetime=True, **options)
     labels = dict(about.variable_value_labels)
     catalogs = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
@@ -147,6 +152,27 @@ def _read_others(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Labels
         formats = _read_stat("read_sas7bcat", catalog, **options)[1].value_labels
         labels = {name: formats[key] for name, key in about.variable_to_label.items() if key in formats}
     return frame, labels, suffix == ".xpt"
+
+
+def _read_transport(path: Path) -> pd.DataFrame:
+    with pd.read_sas(path, format="xport", encoding="latin-1", iterator=True) as reader:
+        try:
+            frame = reader.read()
+        except (ValueError, StopIteration) as error:
+            raise _unreadable(path, str(error) or "it has no rows") from error
+        formats = [field["nform"].decode("latin-1").upper() for field in reader.fields]
+    for name, shown_as in zip(frame.columns, formats, strict=True):
+        if types.is_float_dtype(frame[name]):
+            # pandas reads zero as the smallest number of the format.
+            numbers = np.where(np.abs(values := frame[name].to_numpy()) == 16.0**-65, 0, values)
+            unit = 86400 if shown_as in sas_date_formats else 1 if shown_as in sas_datetime_formats else 0
+            frame[name] = _SAS_EPOCH + np.rint(numbers * unit).astype("timedelta64[s]") if unit else numbers
+    return frame
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(80)
 
 
 def _read_stat(reader: str, path: Path, **options: Any) -> tuple[pd.DataFrame, Any]:
