@@ -90,7 +90,7 @@ def parser(with_audit: bool = True) -> argparse.ArgumentParser:
         "--raw", action="store_true", help="start from the recordings, not the stored features"
     )
     hook = command("hook", _hook, "run by Quarto in each render")
-    hook.add_argument("when", choices=["before", "studies", "after"])
+    hook.add_argument("when", choices=["before", "studies", "print", "after"])
     hook.add_argument("posts", nargs="*")
     return top
 
@@ -171,5 +171,9 @@ def _hook(options: argparse.Namespace) -> None:
 
     if options.when == "studies":
         hooks.during_render(find_root(), options.posts)
+    elif options.when == "print":
+        from foldwise.publishing.site.paper import answer
+
+        print(answer(find_root(), sys.stdin.buffer.read()))
     else:
         (hooks.before_render if options.when == "before" else hooks.after_render)(find_root())

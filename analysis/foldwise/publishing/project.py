@@ -122,6 +122,38 @@ def config_of(root: Path) -> Path | None:
     return next((path for name in ("_quarto.yml", "_quarto.yaml") if (path := root / name).is_file()), None)
 
 
+def site_settings(root: Path) -> Json:
+    """_quarto.yml with the files that it includes and those of the active profiles, merged as Quarto does."""
+    config = config_of(root)
+    found = settings(config.read_bytes()) if config else {}
+    profiles = os.environ.get("QUARTO_PROFILE") or (found.get("profile") or {}).get("default") or ""
+    active = re.findall(r"[^\s,]+", " ".join(listed(profiles)))
+    names = [f"_quarto-{name}.{end}" for name in reversed(active) for end in ("yml", "yaml")]
+    for path in (root / name for name in (*listed(found.get("metadata-files")), *names)):
+        found = _merged(found, settings(path.read_bytes())) if path.is_file() else found
+    return found
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return old + new if isinstance(old, list) and isinstance(new, list) else new
+
+
+def listed(setting: Any) -> list[Any]:
+    """A setting that may be absent, one item, a list of items, or a mapping from them."""
+    return list(setting) if isinstance(setting, list | dict) else [] if setting is None else [setting]
+
+
+def html_format(root: Path, post: Post | None = None) -> str:
+    """The format in which a post or a site is a web page. That of an extension is called NAME-html."""
+    folders = [folder for folder in post.page.parents if folder.is_relative_to(root)] if post else []
+    files = [path for folder in folders for path in folder.glob("_metadata.y*ml")]
+    levels = [post.front_matter if post else {}, *(settings(path.read_bytes()) for path in files)]
+    names = (str(name) for level in (*levels, site_settings(root)) for name in listed(level.get("format")))
+    return next((name for name in names if re.fullmatch(r"([\w-]+-)?html[45]?(\+.*)?", name)), "html")
+
+
 def find_root() -> Path:
     """The site that holds the working folder."""
     start = Path.cwd().resolve()

@@ -1,5 +1,6 @@
 """Finds Quarto and runs it."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -27,6 +28,12 @@ def find_quarto() -> str:
             'or with `pip install quarto-cli` (foldwise\'s extra "quarto").'
         )
     return found
+
+
+def as_web_page(form: str) -> list[str]:
+    """Options for an HTML page with its files beside it. A format's own settings would beat plain ones."""
+    apart = {"embed-resources": False, "self-contained": False}
+    return ["--to", form, "-M", f"format:{json.dumps({form: apart})}"]
 
 
 def render(root: Path, *arguments: str, workspace: Workspace | None = None, profile: bool = True) -> None:

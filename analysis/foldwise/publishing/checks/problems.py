@@ -56,6 +56,8 @@ def _unanswered(document: Document, workspace: Workspace) -> Iterator[Problem]:
             message = (
                 "Only `val` on a page with no study may name another post, since a version stands alone."
             )
+        elif ask.get("misplaced"):
+            message = f"'{key}' cannot be shown here. Give its shortcode a paragraph of its own."
         elif ask["found"] or (ask["listed"] and not owner and key in written_here):
             continue
         elif owner:

@@ -12,7 +12,7 @@ from foldwise.errors import FoldwiseError
 from foldwise.publishing import quarto
 from foldwise.publishing.checks.document import Document, documents_in
 from foldwise.publishing.checks.problems import problems_of
-from foldwise.publishing.project import Post, cache_of, shown
+from foldwise.publishing.project import Post, cache_of, html_format, shown
 from foldwise.publishing.report.studies import Mode
 from foldwise.publishing.workspace import Workspace
 
@@ -47,7 +47,7 @@ def proof_of(root: Path, post: Post | None, mode: Mode) -> Iterator[Proof]:
     with tempfile.TemporaryDirectory(dir=cache_of(root), prefix="proof-") as scratch:
         proof = Proof(root, Workspace(Path(scratch)), Path(scratch) / "site")
         proof.workspace.put("request", {"post": post and post.name, "mode": mode})
-        options = ["--to", "html", "-M", "embed-resources:false", "--output-dir", shown(proof.output, root)]
+        options = [*quarto.as_web_page(html_format(root, post)), "--output-dir", shown(proof.output, root)]
         pages = [shown(post.page, root)] if post else []
         try:
             quarto.render(root, *pages, *options, workspace=proof.workspace)

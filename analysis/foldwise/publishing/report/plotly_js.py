@@ -49,7 +49,11 @@ def bundle_for(figures: Json, root: Path) -> str | None:
 
 def publish(bundle: str, root: Path, output: Path) -> None:
     hint = _COMPILE_AT_ONCE if bundle == _PARTIAL else b""
-    write_if_changed(output / FOLDER / bundle, hint + _source(bundle, root).read_bytes())
+    write_if_changed(output / FOLDER / bundle, hint + script(bundle, root))
+
+
+def script(bundle: str, root: Path) -> bytes:
+    return _source(bundle, root).read_bytes()
 
 
 def with_head_start(page: str) -> str:

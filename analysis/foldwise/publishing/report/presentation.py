@@ -69,12 +69,15 @@ def _figure_script(key: str, spec: Json) -> str:
     return f"foldwise.define({json.dumps(key)},{json.dumps(shown, separators=(',', ':'))});\n"
 
 
-def _table_html(key: str, table: Json) -> str:
-    numeric = [
+def numeric_columns(table: Json) -> list[bool]:
+    return [
         column >= table["labels"] and any(_exact(row[column]) for row in table["rows"])
         for column in range(len(table["columns"]))
     ]
-    return render("table.html", key=key, exact=_exact, numeric=numeric, **table)
+
+
+def _table_html(key: str, table: Json) -> str:
+    return render("table.html", key=key, exact=_exact, numeric=numeric_columns(table), **table)
 
 
 def _public(results: Json) -> Json:

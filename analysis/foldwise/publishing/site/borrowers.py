@@ -9,7 +9,7 @@ from pathlib import Path
 
 from foldwise.cache.files import read_json
 from foldwise.publishing import quarto
-from foldwise.publishing.project import Post, shown
+from foldwise.publishing.project import Post, html_format, post_at, shown
 from foldwise.publishing.templating import say
 from foldwise.publishing.workspace import Workspace
 
@@ -34,4 +34,5 @@ def render_outdated(root: Path, workspace: Workspace, output: Path) -> None:
                 if (root / record["page"]).is_file():
                     say(f"rendering {record['page']} again, since a value that it borrows has changed")
                     where = ["--output-dir", shown(output, root)] * (output != root)
-                    quarto.render(root, record["page"], "--to", "html", *where, workspace=workspace)
+                    form = html_format(root, post_at(root, record["page"]))
+                    quarto.render(root, record["page"], "--to", form, *where, workspace=workspace)

@@ -9,6 +9,7 @@ from foldwise.publishing.checks.document import Document
 from foldwise.publishing.project import Post, shown
 from foldwise.publishing.report import plotly_js
 from foldwise.publishing.report.presentation import files_of, inserts_of
+from foldwise.publishing.site import one_file
 from foldwise.publishing.site.frames import Frame
 from foldwise.publishing.templating import render
 from foldwise.publishing.versions.changes import changes_between
@@ -47,13 +48,19 @@ def publish(
 def _complete(document: Document, results: Json | None, history: History, output: Path) -> None:
     working = working_snapshot(document, results, output) if results else None
     latest = history.snapshots[history.versions[-1].folder] if history.versions else None
-    unreleased = latest is not None and (working is None or bool(changes_between(latest, working)))
-    slots = history.slots(None, computed=working is not None, unreleased=unreleased)
-    write(
-        document.output, plotly_js.with_head_start(_SLOT.sub(lambda slot: slots[slot[1]], document.written))
+    is_embedded = one_file.is_embedded(document.written)
+    compared = (
+        one_file.unpacked(working, latest, document.post) if is_embedded and working and latest else working
     )
+    unreleased = latest is not None and (compared is None or bool(changes_between(latest, compared)))
+    slots = history.slots(None, computed=working is not None, unreleased=unreleased)
+    html = _SLOT.sub(lambda slot: slots[slot[1]], document.written)
     if working:
-        _write_files(files_of(working.results), working.results, history.post.name, document.root, output)
+        files = files_of(working.results)
+        _write_files(files, working.results, history.post.name, document.root, output)
+        if is_embedded:
+            html = one_file.packed(html, files, working.results, document.post)
+    write(document.output, html if is_embedded else plotly_js.with_head_start(html))
 
 
 def _publish_versions(history: History, frame: Frame, output: Path) -> None:

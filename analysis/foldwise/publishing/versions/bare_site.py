@@ -8,7 +8,7 @@ from typing import Any
 
 from foldwise.cache.files import Json, compact_json, files_in, write
 from foldwise.publishing import quarto
-from foldwise.publishing.project import config_of, settings
+from foldwise.publishing.project import config_of, html_format, settings
 from foldwise.publishing.workspace import Workspace
 
 BLANK = "blank.html"
@@ -36,7 +36,7 @@ def rendered_apart(root: Path, files: dict[str, str | bytes], inserts: dict[str,
         workspace.put("site", {"pages": {name: name for name in inserts}, "released": {}, "alone": True})
         for name, each in inserts.items():
             write(workspace.folder / "inserts" / f"{name}.json", compact_json(each))
-        quarto.render(site, "--to", "html", "-M", "embed-resources:false", workspace=workspace, profile=False)
+        quarto.render(site, *quarto.as_web_page(html_format(site)), workspace=workspace, profile=False)
         yield site / "_site"
 
 

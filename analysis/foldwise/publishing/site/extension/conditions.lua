@@ -1,8 +1,10 @@
 -- Drops what is marked when="claim" or unless="claim", as the study decides.
 local workspace = dofile(quarto.utils.resolve_path("workspace.lua"))
 
+local own
+
 local function holds(key)
-  local claim = ((workspace.inserts(workspace.own) or {}).claims or {})[key]
+  local claim = ((workspace.inserts(own) or {}).claims or {})[key]
   return claim and claim.holds
 end
 
@@ -21,4 +23,14 @@ local function conditional(element)
   return element
 end
 
-return workspace.own and { Div = conditional, Span = conditional } or {}
+function Pandoc(doc)
+  local pages, blocks, filter = workspace.pages_in(doc), pandoc.Blocks({}), { Div = conditional, Span = conditional }
+  if not pages:find_if(function(page) return page.own end) then return nil end
+  for number, page in ipairs(pages) do
+    own = page.own
+    local kept = own and pandoc.Pandoc(page.blocks, page.meta):walk(filter) or page
+    blocks:extend(kept.blocks)
+    if number == 1 then doc.meta = kept.meta end
+  end
+  return pandoc.Pandoc(blocks, doc.meta)
+end

@@ -1,6 +1,7 @@
 -- Hands the finished document to the checks, fills it in, and adds our scripts and styles.
 local workspace = dofile(quarto.utils.resolve_path("workspace.lua"))
 local fill = dofile(quarto.utils.resolve_path("inserts.lua"))
+local print_blocks = dofile(quarto.utils.resolve_path("print.lua"))
 local stringify = pandoc.utils.stringify
 
 local SHOWN_FIELDS = { "title", "pagetitle", "subtitle", "description", "abstract", "image-alt" }
@@ -30,22 +31,27 @@ local function unknown_citations(doc)
   return cited:filter(function(id) return not known[id] end)
 end
 
-local function filled_in(doc)
-  local filled, asked = fill(doc, workspace)
+local function filled_in(page)
+  local printed = not quarto.doc.is_format("html:js") and {} or nil
+  local filled, asked = fill(page, workspace, printed)
   local lacking = pandoc.List()
   for _, ask in ipairs(asked) do
     if ask.post and not workspace.inserts(ask.post) and not lacking:includes(ask.post) then lacking:insert(ask.post) end
   end
-  if #lacking == 0 or workspace.site.alone then return filled, asked end
-  workspace.run_studies(lacking)
-  return fill(doc, workspace)
+  if #lacking > 0 and not workspace.site.alone then
+    workspace.hook({ "studies", table.unpack(lacking) })
+    filled, asked = fill(page, workspace, printed)
+  end
+  local exhibits = asked:filter(function(ask) return ask.found and (ask.kind == "tbl" or ask.kind == "fig") end)
+  if printed and #exhibits > 0 then return fill(page, workspace, print_blocks(exhibits, workspace)) end
+  return filled, asked
 end
 
-local function add_to_html(doc, asked, uses_foldwise)
-  local borrowed = asked:filter(function(ask) return ask.post and ask.post ~= workspace.own end)
+local function add_to_html(doc, page, asked, uses_foldwise)
+  local borrowed = asked:filter(function(ask) return ask.post and ask.post ~= page.own end)
   if #borrowed > 0 then -- so that a later render can tell whether this page is out of date
     local values = borrowed:map(function(ask) return pandoc.List({ ask.post, ask.key, pandoc.utils.sha1(ask.shown) }) end)
-    local record = quarto.base64.encode(pandoc.json.encode({ page = workspace.page, values = values }))
+    local record = quarto.base64.encode(pandoc.json.encode({ page = page.path, values = values }))
     quarto.doc.include_text("in-header", '<meta name="foldwise:borrowed" content="' .. record .. '">')
   end
   if not (uses_foldwise or workspace.site.everywhere) then return end
@@ -58,25 +64,43 @@ local function add_to_html(doc, asked, uses_foldwise)
   if workspace.site.needs_icon then -- or browsers ask for one, and log an error
     quarto.doc.include_text("in-header", '<link rel="icon" href="' .. ICON .. '">')
   end
-  if workspace.own or workspace.site.released[workspace.page] then -- filled with version and citation after the render
+  if page.own or workspace.site.released[page.path] then -- filled with version and citation after the render
     doc.blocks:insert(1, pandoc.RawBlock("html", '<div data-foldwise-slot="top"></div>'))
     doc.blocks:insert(pandoc.RawBlock("html", '<div data-foldwise-slot="bottom"></div>'))
   end
 end
 
-function Pandoc(doc)
-  local filled, asked = filled_in(doc)
-  local html, wish = as_html(doc), doc.meta["check-numbers"]
-  local uses_foldwise = workspace.own ~= false or wish == true or workspace.site.front_page == workspace.page
+-- A book that goes into one file keeps each chapter's front matter in a block of code.
+local function front_matter(page)
+  local block = page.blocks:find_if(function(each) return each.t == "CodeBlock" and each.classes:includes("quarto-title-block") end)
+  return block and pandoc.read(block.text).meta or {}
+end
+
+local function finished(page, meta, number)
+  local filled, asked = filled_in(page)
+  local own = front_matter(page)
+  local html, wish = as_html(page), own["check-numbers"]
+  if wish == nil then wish = meta["check-numbers"] end
+  local is_released = workspace.site.released[page.path]
+  local uses_foldwise = page.own ~= false or wish == true or workspace.site.front_page == page.path
     or asked:find_if(function(ask) return not ask.listed end) ~= nil or html:find(' data-claim="', 1, true) ~= nil
-  if uses_foldwise or #asked > 0 or workspace.site.released[workspace.page] then
-    workspace.write("documents/" .. pandoc.utils.sha1(workspace.output), {
-      page = workspace.page, output = workspace.output, html = html, asked = asked,
+  if uses_foldwise or #asked > 0 or is_released then
+    workspace.write("documents/" .. pandoc.utils.sha1(workspace.output .. number), {
+      page = page.path, output = workspace.output, html = html, asked = asked,
       is_checked = uses_foldwise, check_numbers = uses_foldwise and wish ~= false,
-      unknown_citations = uses_foldwise and unknown_citations(doc) or pandoc.List(),
-      literals = texts(doc.meta.literals), resources = texts(doc.meta.resources),
+      unknown_citations = uses_foldwise and unknown_citations(pandoc.Pandoc(page.blocks, meta)) or pandoc.List(),
+      literals = texts(meta.literals) .. texts(own.literals), resources = texts(meta.resources),
     })
   end
-  if quarto.doc.is_format("html") then add_to_html(filled, asked, uses_foldwise or workspace.site.released[workspace.page]) end
+  if quarto.doc.is_format("html:js") then add_to_html(filled, page, asked, uses_foldwise or is_released) end
   return filled
+end
+
+function Pandoc(doc)
+  local whole
+  for number, page in ipairs(workspace.pages_in(doc)) do
+    local filled = finished(page, doc.meta, number)
+    if whole then whole.blocks:extend(filled.blocks) else whole = filled end
+  end
+  return whole
 end

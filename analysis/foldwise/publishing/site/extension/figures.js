@@ -1,5 +1,6 @@
 // Draws each figure when it comes near, and switches it between the states that Python computed.
-(() => {
+// In a self-contained page this script is not deferred, so it waits by itself.
+((run) => (document.readyState === "loading" ? addEventListener("DOMContentLoaded", run) : run()))(() => {
   const NARROW = 560;
   const NEAR = 600;
   const specs = {};
@@ -177,4 +178,4 @@
       if (window.Plotly) figures.filter(({ element }) => specs[element.dataset.figure]).forEach(show);
     });
   }
-})();
+});

@@ -1,9 +1,10 @@
--- Fills the shortcodes' tokens with what the studies made. Returns the document, and what was asked for.
+-- Fills the shortcodes' tokens with what the studies made. Returns the page, and what was asked for.
+-- In a format that runs no scripts, `printed` holds the blocks of each table and figure.
 local TOKEN = "\u{E000}(%w+)|(.-)|(.-)|(%w*)\u{E001}"
 local KINDS = { val = "values", tbl = "tables", fig = "figures", code = "excerpts" }
 local ESCAPES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;", ["'"] = "&#39;" }
 
-return function(doc, workspace)
+return function(page, workspace, printed)
   local asked, neighbours = pandoc.List(), {}
   -- Listings and navigation show other pages' titles. A value there belongs to the page that was last linked.
   local listed, linked = false, nil
@@ -13,7 +14,7 @@ return function(doc, workspace)
   end
 
   local function find(kind, key, slug, odd)
-    local post = workspace.own
+    local post = page.own
     if slug ~= "" and workspace.site.slugs then post = workspace.site.slugs[slug] or false
     elseif listed and linked ~= nil then post = linked end
     local found = ((workspace.inserts(post) or {})[KINDS[kind]] or {})[key]
@@ -22,12 +23,15 @@ return function(doc, workspace)
     return found
   end
 
+  local function misplace() asked[#asked].misplaced = true end
+
   local function in_text(text, is_html)
     if not text:find("\u{E000}", 1, true) and not listed then return text end
     return (text:gsub("[^<]*<?", function(piece)
       note_link(piece:match('^a%s.-href="(.-)"') or "")
-      return (piece:gsub(TOKEN, function(...)
-        local written = (find(...) or {}).text or "…"
+      return (piece:gsub(TOKEN, function(kind, ...)
+        local written = (find(kind, ...) or {}).text or "…"
+        if kind ~= "val" then misplace() end
         return is_html and written:gsub("[&<>\"']", ESCAPES) or written
       end))
     end))
@@ -36,15 +40,23 @@ return function(doc, workspace)
   local function blocks(kind, key, ...)
     local found = find(kind, key, ...)
     if not found then return pandoc.Blocks("…") end
+    if kind ~= "code" and printed then return printed[kind .. " " .. key] or pandoc.Blocks("…") end
     if kind ~= "code" then return pandoc.Blocks(pandoc.RawBlock("html", found)) end
-    local origin = pandoc.Span({}, { class = "fw-source", ["data-source"] = found.source })
+    local origin = pandoc.Span(printed and { pandoc.Emph(found.source) } or {}, { class = "fw-source", ["data-source"] = found.source })
     local code = pandoc.CodeBlock(found.code, { class = found.language or "python" })
+    if FORMAT == "typst" then -- which would stretch the lines that wrap
+      return pandoc.Blocks({ pandoc.RawBlock("typst", "#[#set par(justify: false); #set text(size: 0.8em)"), code, pandoc.Para(origin), pandoc.RawBlock("typst", "]") })
+    end
     return pandoc.Blocks(pandoc.Div({ code, pandoc.Div(origin, { class = "fw-origin" }) }, { class = "fw-excerpt", ["data-excerpt"] = key }))
   end
 
   -- pandoc.Str is never read again as Markdown, HTML or a shortcode.
   local function inlines(kind, key, ...)
-    if kind ~= "val" then return pandoc.utils.blocks_to_inlines(blocks(kind, key, ...)) end
+    if kind ~= "val" then
+      local flat = pandoc.utils.blocks_to_inlines(blocks(kind, key, ...))
+      if printed and kind == "tbl" then misplace() end
+      return flat
+    end
     local value = find(kind, key, ...)
     if not value then return { pandoc.Str("…") } end
     local attributes = { { "data-key", key }, { "data-exact", value.exact }, { "data-source", value.source } }
@@ -103,6 +115,6 @@ return function(doc, workspace)
     return raw
   end
 
-  local meta = pandoc.Pandoc({}, doc.meta):walk({ RawBlock = in_navigation }):walk(filter).meta
-  return pandoc.Pandoc(doc.blocks:walk(filter), meta), asked
+  local meta = pandoc.Pandoc({}, page.meta):walk({ RawBlock = in_navigation }):walk(filter).meta
+  return pandoc.Pandoc(page.blocks:walk(filter), meta), asked
 end

@@ -3,5 +3,6 @@ for _, stage in ipairs({ { "pre-ast", "conditions.lua" }, { "post-quarto", "docu
   local filter = { at = stage[1], type = "lua", path = quarto.utils.resolve_path(stage[2]) }
   table.insert(_G.param("quarto-filters").entryPoints, filter)
 end
+quarto.has_foldwise_filter = true -- for the shortcodes, whose tokens would otherwise be published
 
 return {}

@@ -1,5 +1,6 @@
 // Shows a computed number's unrounded value and origin on hover, tap or focus, and serves the keyboard.
-(() => {
+// In a self-contained page this script is not deferred, so it waits by itself.
+((run) => (document.readyState === "loading" ? addEventListener("DOMContentLoaded", run) : run()))(() => {
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const tip = make("div", { id: "fw-tip", role: "tooltip", hidden: true });
   (document.querySelector("main") ?? document.body).append(tip);
@@ -103,4 +104,4 @@
 
   // The full address of a version is known only where the site is served.
   for (const link of document.querySelectorAll(".fw-permalink")) link.textContent = link.href;
-})();
+});
