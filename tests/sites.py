@@ -13,6 +13,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import docx
+import pypdf
+
 from foldwise.publishing.site.scaffold import init_site
 
 PROJECT = Path(__file__).resolve().parents[1]
@@ -177,3 +180,18 @@ def drawn_figures(page):
         figure.scroll_into_view_if_needed()
         figure.and_(page.locator(".fw-drawn")).wait_for()
     return figures
+
+
+def pdf_text(path):
+    return " ".join(" ".join(page.extract_text() for page in pypdf.PdfReader(path).pages).split())
+
+
+def word_text(path):
+    paragraphs = docx.Document(path).element.xpath("//w:p")
+    return " ".join(" ".join(paragraph.text for paragraph in paragraphs).split())
+
+
+def word_tables(path):
+    """Those with a header. Quarto also sets each caption and what it belongs to in a table."""
+    tables = docx.Document(path).element.xpath("//w:tbl[w:tr/w:trPr/w:tblHeader]")
+    return [[[cell.p_lst[0].text for cell in row.tc_lst] for row in table.tr_lst] for table in tables]
