@@ -6,8 +6,11 @@ ENVIRONMENT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/foldwise/venv-$(firstword 
 
 .PHONY: clean site preview test lint bench setup browser
 
+# With a browser for Kaleido, each post also gets a PDF. `make site PDF=` leaves them out.
+PDF ?= $(shell $(BIN)/python -c 'from foldwise.publishing.printing import can_print; print("pdf" * can_print())')
+
 site: setup
-	$(ACTIVE) quarto render
+	$(ACTIVE) QUARTO_PROFILE="$(strip $(QUARTO_PROFILE) $(PDF))" quarto render
 
 preview: setup
 	$(ACTIVE) quarto preview

@@ -25,6 +25,8 @@ website:
       - text: RSS
         href: index.xml
 
+publish-source: true
+
 shortcodes:
   - _extensions/foldwise/shortcodes.lua
 filters:

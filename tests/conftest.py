@@ -1,6 +1,8 @@
 import os
+import shlex
 import shutil
 import sysconfig
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -37,13 +39,33 @@ def pytest_runtest_makereport(item):
     return report
 
 
+@pytest.fixture(scope="session")
+def chromium():
+    """The browser's program."""
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not found:
+        with sync_playwright() as playwright:
+            found = playwright.chromium.executable_path
+    if not Path(found).exists():
+        pytest.skip("needs Chromium: put it on PATH, or run `playwright install chromium`")
+    return found
+
+
 @pytest.fixture(scope="module")
-def browser():
-    installed = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+def browser(chromium):
     with sync_playwright() as playwright:
-        if not installed and not os.path.exists(playwright.chromium.executable_path):  # noqa: PTH110
-            pytest.skip("needs Chromium: put it on PATH, or run `playwright install chromium`")
-        yield playwright.chromium.launch(executable_path=installed, args=CHROMIUM_FLAGS)
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture
+def printer(chromium, tmp_path, monkeypatch):
+    """Gives Kaleido a browser that stays off the network."""
+    if os.name == "posix":
+        script = tmp_path / "offline-chromium"
+        script.write_text(f'#!/bin/sh\nexec {shlex.join([chromium, *CHROMIUM_FLAGS])} "$@"\n')
+        script.chmod(0o755)
+        chromium = script
+    monkeypatch.setenv("BROWSER_PATH", str(chromium))
 
 
 @pytest.fixture

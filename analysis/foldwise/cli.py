@@ -68,7 +68,9 @@ def parser(with_audit: bool = True) -> argparse.ArgumentParser:
         from foldwise.auditing.command import add_arguments
 
         add_arguments(audit)
-    command("init", _init, "make a site").add_argument("folder", metavar="DIR", type=Path)
+    command("init", _init, "make a site, or add foldwise to an existing Quarto project").add_argument(
+        "folder", metavar="DIR", type=Path
+    )
     command("new", _new, "add a post with a small working study").add_argument("slug", metavar="SLUG")
     compute = command(
         "compute", _compute, "run the studies and check their pages, publishing nothing", fits=True
@@ -102,11 +104,22 @@ def _audit(options: argparse.Namespace) -> int:
 
 
 def _init(options: argparse.Namespace) -> None:
+    from foldwise.publishing.project import config_of
     from foldwise.publishing.quarto import find_quarto
+    from foldwise.publishing.site.adoption import adopt
     from foldwise.publishing.site.scaffold import init_site
 
-    init_site(options.folder)
-    print(f"Made a site in {options.folder}. In that folder, run `quarto preview` or `quarto render`.")
+    if not config_of(options.folder):
+        init_site(options.folder)
+        print(f"Made a site in {options.folder}. In that folder, run `quarto preview` or `quarto render`.")
+    elif changes := adopt(options.folder):
+        print("Added foldwise to this Quarto project.", *changes, sep="\n  ")
+        print(
+            "Start a post with `foldwise new SLUG`, or give any page a `study:` in its front matter.\n"
+            "From now on, foldwise must be installed wherever the site is rendered."
+        )
+    else:
+        print("This project is set up for foldwise already, so nothing was changed.")
     try:
         find_quarto()
     except FoldwiseError as error:
@@ -117,8 +130,9 @@ def _new(options: argparse.Namespace) -> None:
     from foldwise.publishing.project import find_root, shown
     from foldwise.publishing.site.scaffold import add_post
 
-    post = add_post(find_root(), options.slug)
+    post, changes = add_post(find_root(), options.slug)
     print(f"Made {shown(post.page, post.root)} and its study, {shown(post.study, post.root)}.")
+    sys.stdout.writelines(f"  {change}\n" for change in changes)
 
 
 def _compute(options: argparse.Namespace) -> None:

@@ -5,10 +5,12 @@ import base64
 import html
 import io
 import json
+import os
 import textwrap
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -48,6 +50,16 @@ def pictures_for_print(figures: Mapping[str, Json], kind: Kind, cache: Path) -> 
             done[key] = _stacked_png(parts) if kind == "png" else _stacked_svg(parts, heights)
             write_sealed(files[key], done[key])
     return {key: done[key] for key in figures}
+
+
+def can_print() -> bool:
+    """Whether Kaleido is installed, and finds a browser."""
+    if not find_spec("kaleido"):
+        return False
+    from choreographer.browsers import Chromium
+
+    browser = os.environ.get("BROWSER_PATH") or Chromium.find_browser(skip_local=False)
+    return bool(browser and Path(browser).is_file())
 
 
 def _ready_made(picture: Json, kind: Kind) -> bytes:

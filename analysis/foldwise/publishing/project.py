@@ -145,6 +145,12 @@ def listed(setting: Any) -> list[Any]:
     return list(setting) if isinstance(setting, list | dict) else [] if setting is None else [setting]
 
 
+def output_of(root: Path) -> Path:
+    project = site_settings(root).get("project") or {}
+    usual = {"book": "_book", "manuscript": "_manuscript", "default": "."}
+    return root / (project.get("output-dir") or usual.get(project.get("type", "default"), "_site"))
+
+
 def html_format(root: Path, post: Post | None = None) -> str:
     """The format in which a post or a site is a web page. That of an extension is called NAME-html."""
     folders = [folder for folder in post.page.parents if folder.is_relative_to(root)] if post else []

@@ -1,6 +1,5 @@
 """Finds Quarto and runs it."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -30,10 +29,10 @@ def find_quarto() -> str:
     return found
 
 
-def as_web_page(form: str) -> list[str]:
-    """Options for an HTML page with its files beside it. A format's own settings would beat plain ones."""
-    apart = {"embed-resources": False, "self-contained": False}
-    return ["--to", form, "-M", f"format:{json.dumps({form: apart})}"]
+def as_web_page(form: str, workspace: Workspace) -> list[str]:
+    """Options for an HTML page with its files beside it. A format's own settings would beat those of -M."""
+    workspace.put("format", {"format": {form: {"embed-resources": False, "self-contained": False}}})
+    return ["--to", form, "--metadata-file", str(workspace.folder / "format.json")]
 
 
 def render(root: Path, *arguments: str, workspace: Workspace | None = None, profile: bool = True) -> None:

@@ -1,5 +1,6 @@
 """An author's way from installing foldwise to a published site."""
 
+import io
 import os
 import re
 import shutil
@@ -7,12 +8,64 @@ import subprocess
 import sys
 import sysconfig
 
+import docx
+import pypdf
 import pytest
+from PIL import Image
 
-from sites import PROJECT, Site, drawn_figures
+from sites import PROJECT, Site, drawn_figures, pdf_text, word_tables, word_text
 
 PAGE, STUDY = "posts/heights/index.qmd", "analysis/heights.py"
 HOSTILE = "<img src=x onerror=alert(1)> *b* $x$ [a](b) {{< env SECRET >}} ?@fig-x"
+BRAINS_STUDY = """
+import matplotlib.pyplot as plt
+import pandas as pd
+import plotly.express as px
+
+
+def mean_of(weights):
+    return weights.mean()
+
+
+def study(report):
+    weights = pd.read_csv("brains.csv")["brain_weight_g"].rename("grams")
+    report.value("people", len(weights))
+    report.value("mean", mean_of(weights), ",.0f")
+    report.table("range", weights.agg(["min", "max"]), ",.0f")
+    plt.hist(weights, color="#ff0000")
+    report.figure("drawn", plt.gcf())
+    report.figure("live", px.histogram(weights, color_discrete_sequence=["#00ff00"]))
+    report.excerpt("mean", mean_of)
+"""
+BRAINS_PAGE = """
+---
+title: "Brains of {{< val people >}} people"
+date: 2020-02-03
+format: {html: default, typst: default, docx: default}
+---
+
+The mean is {{< val mean >}} g (@tbl-range, @fig-drawn, @fig-live).
+
+::: {#tbl-range}
+{{< tbl range >}}
+
+Weights.
+:::
+
+::: {#fig-drawn}
+{{< fig drawn >}}
+
+By matplotlib.
+:::
+
+::: {#fig-live}
+{{< fig live >}}
+
+By plotly.
+:::
+
+{{< code mean >}}
+"""
 
 
 def test_the_tutorial_works_as_written(tmp_path):
@@ -106,7 +159,7 @@ def test_a_site_that_the_first_release_made_renders_unedited(site):
 def test_init_and_new_never_overwrite(site):
     before = site.read(STUDY), site.read("_quarto.yml")
     assert "would be overwritten" in site.foldwise("new", "heights", fails=True)
-    assert "would be overwritten" in site.foldwise("init", ".", fails=True)
+    assert "nothing was changed" in site.foldwise("init", ".")
     assert "would hide a Python module" in site.foldwise("new", "pandas", fails=True)
     assert "lower-case letters" in site.foldwise("new", "../Up", fails=True)
     assert "Did you mean 'heights'" in site.foldwise("diff", "height", fails=True)
@@ -114,7 +167,7 @@ def test_init_and_new_never_overwrite(site):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout_init_and_render_work(tmp_path, source):
+def test_installed_outside_the_checkout_init_and_render_work(tmp_path, source, request):
     checkout, prefix = tmp_path / "checkout", tmp_path / "environment"
     shutil.copytree(PROJECT / "analysis/foldwise", checkout / "analysis/foldwise")
     for name in ("pyproject.toml", "README.md", ".gitignore"):
@@ -150,13 +203,60 @@ def test_installed_outside_the_checkout_init_and_render_work(tmp_path, source):
     assert "quarto.org/docs/get-started" in Site(tmp_path).run(
         foldwise, "init", "site", PATH=paths["scripts"]
     )
-    site.render(PATH=os.pathsep.join([paths["scripts"], os.environ["PATH"]]), PYTHONPATH="")
-    assert str(prefix) in site.read(".foldwise/render/site.json")
-    assert site.values("posts/first-post")["patients"] == 442
-    assert site.broken_links() == []
-    if source == "wheel":
+    installed = {"PATH": os.pathsep.join([paths["scripts"], os.environ["PATH"]]), "PYTHONPATH": ""}
+    if source == "git":
+        site.render(**installed)
+        assert site.values("posts/first-post")["patients"] == 442
+        assert site.broken_links() == []
+        card = Image.open(site.output / "posts/first-post/card.png")
+        assert card.size == (1200, 630) and len(card.crop((730, 100, 1130, 500)).getcolors(10_000)) > 2
+        address = "https://site.example/posts/first-post/card.png"
+        assert f'<meta property="og:image" content="{address}">' in site.read(
+            "_site/posts/first-post/index.html"
+        )
+    else:
         table = PROJECT / "data/gladstone-1905.csv"
         assert '"row-order"' in site.run(foldwise, "audit", table, "--target", "brain_weight_g", "--json")
+        request.getfixturevalue("printer")
+        site = check_that_a_stock_blog_adopts_foldwise(Site(tmp_path / "blog"), installed)
+    assert str(prefix) in site.read(".foldwise/render/site.json")
+
+
+def check_that_a_stock_blog_adopts_foldwise(blog, installed):
+    Site(blog.root.parent).run("quarto", "create", "project", "blog", "blog", "--no-open", "--no-prompt")
+    blog.render()
+    old = ("posts/welcome/index.html", "posts/post-with-code/index.html", "about.html")
+    before = {page: blog.read(f"_site/{page}") for page in old}
+
+    assert "Run `foldwise init .`" in blog.foldwise("new", "brains", fails=True, **installed)
+    assert "added `foldwise hook before` to pre-render" in blog.foldwise("init", ".", **installed)
+    blog.foldwise("new", "brains", **installed)
+    shutil.copy(PROJECT / "data/gladstone-1905.csv", blog.root / "brains.csv")
+    blog.write("analysis/brains.py", BRAINS_STUDY)
+    blog.write("posts/brains/index.qmd", BRAINS_PAGE)
+    blog.foldwise("release", "brains", "-m", "First", **installed)
+    blog.render(**installed)
+
+    assert {page: blog.read(f"_site/{page}") for page in old} == before
+    assert "Brains of 237 people" in blog.text("index.html")
+    assert re.search(
+        r"Version 1, released [\w ]+ History Cite Word PDF", blog.text("posts/brains/index.html")
+    )
+    assert blog.broken_links() == []
+    assert not [name for name in blog.published() if re.search(r"source|\.py|brains\.csv", name)]
+    pdf, word = (blog.output / f"posts/brains/index.{end}" for end in ("pdf", "docx"))
+    for text in (blog.text("posts/brains/v1/index.html"), pdf_text(pdf), word_text(word)):
+        assert "The mean is 1,283 g (Table 1, Figure 1, Figure 2)." in text
+        assert re.search("Table 1: Weights.*Figure 1: By matplotlib.*Figure 2: By plotly.*def mean_of", text)
+    assert word_tables(word) == [[["", "grams"], ["min", "955"], ["max", "1,635"]]]
+    assert "min 955 max 1,635" in pdf_text(pdf)
+    # Each figure has a colour that nothing else has.
+    pictures = [Image.open(io.BytesIO(each.blob)) for each in docx.Document(word).part.package.image_parts]
+    colours = [{colour for _, colour in each.convert("RGB").getcolors(10**6)} for each in pictures]
+    assert [((255, 0, 0) in each, (0, 255, 0) in each) for each in colours] == [(True, False), (False, True)]
+    drawn = b" ".join(page.get_contents().get_data() for page in pypdf.PdfReader(pdf).pages)
+    assert re.search(rb"\b1 0 0 (scn|rg)", drawn) and re.search(rb"\b0 1 0 (scn|rg)", drawn)
+    return blog
 
 
 def test_the_workflows_pass_actionlint(site):

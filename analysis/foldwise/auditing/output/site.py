@@ -19,9 +19,10 @@ from foldwise.auditing.output.page import RECORD, page_of
 from foldwise.cache.files import portable_digest, write
 from foldwise.errors import FoldwiseError
 from foldwise.publishing import quarto
-from foldwise.publishing.project import Post, cache_of, new_post
+from foldwise.publishing.project import Post, cache_of, config_of, new_post, output_of
+from foldwise.publishing.site.adoption import enlist, require_setup
 from foldwise.publishing.site.scaffold import init_site
-from foldwise.publishing.templating import render
+from foldwise.publishing.templating import render, say
 
 # Audits that differ in these ask different questions. Other options only correct how one is answered.
 SUBJECT = ("source", "sheet", "target", "pattern", "labels")
@@ -43,9 +44,10 @@ def place_for(root: Path, source: Path, options: Mapping[str, Any], slug: str | 
     """The post to write. Checks all that can fail before the long part of the work."""
     root = root.resolve()
     quarto.find_quarto()
-    config = root / "_quarto.yml"
-    if root.is_file() or (config.is_file() and "foldwise" not in config.read_text(encoding="utf-8")):
-        raise FoldwiseError(f"{root.name} is not a foldwise site. Give --site a new folder, or such a site.")
+    if root.is_file():
+        raise FoldwiseError(f"{root.name} is a file. Give --site a new folder, or that of a site.")
+    if config_of(root):
+        require_setup(root)
     asked = {"source": _relative(source, root), **_arguments(root, options)}
     if slug:
         post = new_post(root, slug)
@@ -112,7 +114,7 @@ def publish(post: Post, noun: str, source: Path, options: Mapping[str, Any], fit
         for path in files
         if path.exists() and portable_digest(path.read_bytes()) != record.get(path.name)
     ]
-    if not (post.root / "_quarto.yml").is_file():
+    if not config_of(post.root):
         init_site(post.root, first_post=None)
     if edited:
         # The page's sentences are tied to its study's results, so the two are kept or replaced together.
@@ -122,11 +124,13 @@ def publish(post: Post, noun: str, source: Path, options: Mapping[str, Any], fit
     record |= {path.name: portable_digest(text.encode()) for path, text in files.items()}
     for path, text in (files | {post.folder / RECORD: json.dumps(record, indent=1) + "\n"}).items():
         write(path, text)
+    for change in enlist(post):
+        say(change)
     if fits:
         shutil.copytree(fits, cache_of(post.root) / "fits", dirs_exist_ok=True)
     quarto.render(post.root)
     page, study, html = (
-        os.path.relpath(path) for path in (post.page, post.study, post.root / "_site" / post.name)
+        os.path.relpath(path) for path in (post.page, post.study, output_of(post.root) / post.name)
     )
     if edited:
         return (

@@ -47,7 +47,11 @@ def proof_of(root: Path, post: Post | None, mode: Mode) -> Iterator[Proof]:
     with tempfile.TemporaryDirectory(dir=cache_of(root), prefix="proof-") as scratch:
         proof = Proof(root, Workspace(Path(scratch)), Path(scratch) / "site")
         proof.workspace.put("request", {"post": post and post.name, "mode": mode})
-        options = [*quarto.as_web_page(html_format(root, post)), "--output-dir", shown(proof.output, root)]
+        options = [
+            *quarto.as_web_page(html_format(root, post), proof.workspace),
+            "--output-dir",
+            shown(proof.output, root),
+        ]
         pages = [shown(post.page, root)] if post else []
         try:
             quarto.render(root, *pages, *options, workspace=proof.workspace)

@@ -23,7 +23,8 @@ from foldwise.publishing.templating import counted, say
 def outcome_of(post: Post, mode: str) -> Json:
     study = shown(post.study, post.root)
     say(f"running {study}")
-    report, memo = Report(post.root, raw=mode == "raw"), DiskMemo(cache_of(post.root) / "fits")
+    report = Report(post.root, raw=mode == "raw", study=post.study)
+    memo = DiskMemo(cache_of(post.root) / "fits")
     scheduler = os.environ.get("FOLDWISE_SCHEDULER") or None
     with recording() as reads:
         try:

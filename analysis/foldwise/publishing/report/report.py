@@ -12,6 +12,7 @@ from foldwise.cache.memory import recall
 from foldwise.cache.reads import PACKAGE, absolute
 from foldwise.errors import FoldwiseError, did_you_mean
 from foldwise.publishing.project import shown
+from foldwise.publishing.report.callers import asking_line
 from foldwise.publishing.report.cells import published
 
 KINDS = {"values": "value", "tables": "table", "figures": "figure", "claims": "claim", "excerpts": "excerpt"}
@@ -23,8 +24,9 @@ Result = TypeVar("Result")
 class Report:
     """Collects a study's values, tables, figures and claims, each with the line that made it."""
 
-    def __init__(self, root: Path | None = None, *, raw: bool = False) -> None:
+    def __init__(self, root: Path | None = None, *, raw: bool = False, study: Path | None = None) -> None:
         self.root = (root or Path.cwd()).resolve()
+        self._study = study
         self.raw = raw
         """True under `foldwise verify --raw`: start from the original files, not from derived ones."""
         self.results: Json = {kind: {} for kind in KINDS}
@@ -110,14 +112,7 @@ class Report:
             raise FoldwiseError(
                 f"The {KINDS[kind]} '{key}' was already made at {earlier['source']}. Rename one."
             )
-        self.results[kind][key] = {"source": self._caller()} | record
-
-    def _caller(self) -> str:
-        frame = inspect.currentframe()
-        while frame and frame.f_back and Path(frame.f_code.co_filename).is_relative_to(PACKAGE):
-            frame = frame.f_back
-        assert frame is not None
-        return self._place(Path(frame.f_code.co_filename), frame.f_lineno)
+        self.results[kind][key] = {"source": self._place(*asking_line(key, self._study))} | record
 
     def _place(self, path: Path, line: int) -> str:
         # Never a path of the author's machine: this is published.

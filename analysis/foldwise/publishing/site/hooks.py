@@ -10,11 +10,13 @@ from foldwise.errors import FoldwiseError
 from foldwise.publishing.project import Post, config_of, post_at, posts_of, shown
 from foldwise.publishing.report import studies
 from foldwise.publishing.site import preview
+from foldwise.publishing.site.adoption import require_checks
 from foldwise.publishing.site.extension_files import install_extension
 from foldwise.publishing.workspace import VARIABLE, Workspace
 
 
 def before_render(root: Path) -> None:
+    require_checks(root)
     install_extension(root)
     workspace, posts = Workspace.of_this_render(root), posts_of(root)
     pages = _listed(root, "INPUT")
@@ -72,6 +74,16 @@ def after_render(root: Path) -> None:
     documents = documents_in(workspace, root, output)
     found = {index: problems_of(document, workspace) for index, document in enumerate(documents)}
     problems = list(dict.fromkeys(problem for each in found.values() for problem in each))
+    site = read_json(workspace.folder / "site.json")
+    unseen = {page.with_suffix("") for page in written} - {each.output.with_suffix("") for each in documents}
+    problems += [
+        f"{page}: Quarto rendered this page without foldwise's filter. Run `foldwise init .` to add it."
+        for page in site["pages"]
+        if output / page in unseen
+    ]
+    if not previewing and VARIABLE not in os.environ:
+        # Should the hooks be taken out, the next render must not find this one's results.
+        workspace.put("site", site | {"is_over": True})
     try:
         if problems and not previewing:
             raise FoldwiseError("\n".join(problems), 1)
@@ -82,8 +94,9 @@ def after_render(root: Path) -> None:
         pages.publish(posts_of(root), sound, workspace, output, next(frames, None))
     except FoldwiseError as error:
         if not previewing:
-            started = read_json(workspace.folder / "site.json")["started"]
-            withdrawal.withdraw(written, output, since=started if is_whole and output != root else None)
+            withdrawal.withdraw(
+                written, output, since=site["started"] if is_whole and output != root else None
+            )
             raise
         problems.append(str(error))
         found = {index: each or [str(error)] for index, each in found.items()}

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from foldwise.cache.files import Json, read_json, write
@@ -9,7 +10,8 @@ from foldwise.publishing.checks.document import Document
 from foldwise.publishing.project import Post, shown
 from foldwise.publishing.report import plotly_js
 from foldwise.publishing.report.presentation import files_of, inserts_of
-from foldwise.publishing.site import one_file
+from foldwise.publishing.site import one_file, source_links
+from foldwise.publishing.site.cards import with_card
 from foldwise.publishing.site.frames import Frame
 from foldwise.publishing.templating import render
 from foldwise.publishing.versions.changes import changes_between
@@ -20,6 +22,7 @@ from foldwise.publishing.versions.store import versions_of
 from foldwise.publishing.workspace import Workspace
 
 _SLOT = re.compile(r'<div data-foldwise-slot="(\w+)">\s*</div>')
+_OFFERED = {".pdf": "PDF", ".docx": "Word"}
 _INSERT = re.compile(r'<div data-(table|figure)="([^"]+)"></div>')
 
 
@@ -38,28 +41,39 @@ def publish(
         if document:
             live = posixpath.relpath(shown(document.output, output), f"{post.name}/v1")
             history = History(post, versions, snapshots, live)
-            _complete(document, read_json(workspace.outcome(post)).get("results"), history, output)
-            _publish_versions(history, Frame(document.written, _folder(document.output, output)), output)
+            frame = Frame(document.written, _folder(document.output, output))
+            twins = [each.output for each in documents if each.post == post and each.output.is_file()]
+            offers = {
+                _OFFERED[path.suffix]: posixpath.relpath(shown(path, output), frame.folder)
+                for path in twins
+                if path.suffix in _OFFERED
+            }
+            results = read_json(workspace.outcome(post)).get("results")
+            _complete(document, results, replace(history, offers=offers), frame, output)
+            _publish_versions(history, frame, output)
         elif other and not post.page.is_file():
             frame = Frame(other.read_text(encoding="utf-8"), _folder(other, output))
             _publish_versions(History(post, versions, snapshots, None), frame, output)
 
 
-def _complete(document: Document, results: Json | None, history: History, output: Path) -> None:
-    working = working_snapshot(document, results, output) if results else None
-    latest = history.snapshots[history.versions[-1].folder] if history.versions else None
-    is_embedded = one_file.is_embedded(document.written)
-    compared = (
-        one_file.unpacked(working, latest, document.post) if is_embedded and working and latest else working
-    )
+def _complete(document: Document, results: Json | None, history: History, frame: Frame, output: Path) -> None:
+    post, is_embedded = history.post, one_file.is_embedded(document.written)
+    working = compared = working_snapshot(document, results, output) if results else None
+    version = history.versions[-1] if history.versions else None
+    latest = history.snapshots[version.folder] if version else None
+    if is_embedded and working and latest:
+        compared = one_file.unpacked(working, latest, post)
     unreleased = latest is not None and (compared is None or bool(changes_between(latest, compared)))
     slots = history.slots(None, computed=working is not None, unreleased=unreleased)
     html = _SLOT.sub(lambda slot: slots[slot[1]], document.written)
     if working:
         files = files_of(working.results)
-        _write_files(files, working.results, history.post.name, document.root, output)
+        _write_files(files, working.results, post.name, post.root, output)
+        links = source_links.links_of(post, working.results, version, is_live=True)
+        links.publish(frame, post.name, working.title, history.live_page or "", None, output)
+        html = with_card(links.added_to(html, post.base), working, post, post.name, output)
         if is_embedded:
-            html = one_file.packed(html, files, working.results, document.post)
+            html = one_file.packed(html, files, working.results, post)
     write(document.output, html if is_embedded else plotly_js.with_head_start(html))
 
 
@@ -71,6 +85,9 @@ def _publish_versions(history: History, frame: Frame, output: Path) -> None:
         files = files_of(snapshot.results)
         parts = {"slot": history.slots(version)} | inserts_of(snapshot.results, post.root, folder)
         html = _filled(frame.around(snapshot, linked_from, folder, files), parts)
+        links = source_links.links_of(post, snapshot.results, version, is_live=False)
+        links.publish(frame, folder, snapshot.title, "../index.html", version, output)
+        html = with_card(links.added_to(html), snapshot, post, folder, output)
         everything = dict(snapshot.attachments.values()) | files
         _write_files(everything | {"index.html": html}, snapshot.results, folder, post.root, output)
         if (address := address_of(version, post)) != post.name:

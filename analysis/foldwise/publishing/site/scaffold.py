@@ -8,6 +8,7 @@ from foldwise.cache.files import files_in, write
 from foldwise.cache.reads import PACKAGE
 from foldwise.errors import FoldwiseError
 from foldwise.publishing.project import Post, new_post, shown
+from foldwise.publishing.site.adoption import enlist, require_setup
 from foldwise.publishing.site.environment import requirements, with_versions
 from foldwise.publishing.templating import render
 
@@ -43,10 +44,12 @@ def init_site(root: Path, *, first_post: str | None = "first-post") -> Path:
     return root
 
 
-def add_post(root: Path, slug: str) -> Post:
+def add_post(root: Path, slug: str) -> tuple[Post, list[str]]:
+    """The post, and a sentence for each change to the site's settings."""
+    require_setup(root)
     post = new_post(root, slug)
     create_files(_post_files(post), root)
-    return post
+    return post, enlist(post)
 
 
 def create_files(files: dict[Path, str], root: Path) -> None:

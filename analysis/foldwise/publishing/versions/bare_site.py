@@ -36,7 +36,9 @@ def rendered_apart(root: Path, files: dict[str, str | bytes], inserts: dict[str,
         workspace.put("site", {"pages": {name: name for name in inserts}, "released": {}, "alone": True})
         for name, each in inserts.items():
             write(workspace.folder / "inserts" / f"{name}.json", compact_json(each))
-        quarto.render(site, *quarto.as_web_page(html_format(site)), workspace=workspace, profile=False)
+        quarto.render(
+            site, *quarto.as_web_page(html_format(site), workspace), workspace=workspace, profile=False
+        )
         yield site / "_site"
 
 

@@ -1,7 +1,7 @@
 """The parts of a page that speak of its versions: the line under the title, the citation, the history."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from foldwise.cache.files import Json
@@ -19,11 +19,13 @@ class History:
     snapshots: dict[Path, Snapshot]
     live_page: str | None
     """The way to the live page from a version's, if there is one."""
+    offers: dict[str, str] = field(default_factory=dict)
+    """The live page's links to itself in other formats, by their names."""
 
     def slots(self, version: Version | None, *, computed: bool = True, unreleased: bool = False) -> Json:
         """For a version's page or, with None, the live one."""
         cited = version or (self.versions[-1] if self.versions else None)
-        shared = self._shared | {"up": "../" if version else self.post.base}
+        shared = self._shared | {"up": "../" if version else self.post.base, "offers": self.offers}
         top = render("version.html", version=version, computed=computed, unreleased=unreleased, **shared)
         if cited is None:
             return {"top": top, "bottom": ""}

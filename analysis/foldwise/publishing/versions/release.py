@@ -1,6 +1,5 @@
 """`foldwise release`, `diff` and `verify`."""
 
-import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -17,7 +16,9 @@ from foldwise.publishing.templating import render
 from foldwise.publishing.versions.bare_site import BLANK, rendered_apart
 from foldwise.publishing.versions.changes import Changes, changes_between, provenance_changes, result_changes
 from foldwise.publishing.versions.format_1 import snapshots_of
+from foldwise.publishing.versions.git import git
 from foldwise.publishing.versions.snapshot import INSERTS, Snapshot, working_snapshot
+from foldwise.publishing.versions.sources import to_store
 from foldwise.publishing.versions.store import FORMAT, Version, store, versions_of
 
 
@@ -35,7 +36,8 @@ def release(post: Post, message: str) -> Version:
         with proof_of(post.root, post, "record") as proof:
             proof.check()
             outcome = proof.outcome(post)
-            snapshot = working_snapshot(proof.documents[0], outcome["results"], proof.output, blank.result())
+            results = outcome["results"] | to_store(post, outcome["results"])
+            snapshot = working_snapshot(proof.documents[0], results, proof.output, blank.result())
     cache = cache_of(post.root)
     with FileLock(cache / "release.lock"), tempfile.TemporaryDirectory(dir=cache) as staging:
         versions = versions_of(post)
@@ -58,7 +60,7 @@ def release(post: Post, message: str) -> Version:
 
 
 def is_ignored_by_git(version: Version) -> bool:
-    return bool(_git(version.folder, "check-ignore", "manifest.json"))
+    return bool(git(version.folder, "check-ignore", "manifest.json"))
 
 
 def diff(post: Post) -> str:
@@ -118,16 +120,6 @@ def _blank_page(root: Path) -> str:
 
 
 def _commit(root: Path) -> Json:
-    changed = _git(root, "status", "--porcelain", "--", ".", ":(exclude,glob)**/versions/**")
-    commit = _git(root, "rev-parse", "HEAD")
+    changed = git(root, "status", "--porcelain", "--", ".", ":(exclude,glob)**/versions/**")
+    commit = git(root, "rev-parse", "HEAD")
     return {"commit": commit or None, "uncommitted_changes": bool(commit and changed)}
-
-
-def _git(folder: Path, *arguments: str) -> str:
-    """Its output; empty if it fails, as where there is no git or no repository."""
-    try:
-        return subprocess.run(
-            ["git", *arguments], cwd=folder, capture_output=True, text=True, check=True
-        ).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        return ""

@@ -25,7 +25,7 @@ function M.write(name, content)
 end
 
 M.site = read("site")
-if not M.site then
+if not M.site or M.site.is_over then
   io.stderr:write("foldwise: This site does not run foldwise's hooks. Run `foldwise init .` in its folder to add them.\n")
   os.exit(1) -- error() would only log
 end

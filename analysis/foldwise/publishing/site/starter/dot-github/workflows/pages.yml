@@ -20,6 +20,9 @@ jobs:
       pages: read
     steps:
       - uses: actions/checkout@v7
+        with:
+          # With its history, so that a version's numbers can link to the code as it then was.
+          fetch-depth: 0
       - uses: actions/setup-python@v7
         with:
           # The Python that made this site, on which the versions in requirements.txt are known to install.
