@@ -10,7 +10,7 @@ from foldwise.auditing.data.dataset import Dataset
 from foldwise.auditing.design import ladder
 from foldwise.auditing.design.bench import Bench
 from foldwise.auditing.design.selection import Selection, select
-from foldwise.auditing.design.splits import FOLDS, Scheme
+from foldwise.auditing.design.splits import FOLDS, Scheme, folds_of_null
 from foldwise.auditing.output.charts import Scale
 from foldwise.evaluation.comparison import Comparison
 from foldwise.evaluation.intervals import Interval
@@ -84,6 +84,7 @@ class Case:
             ladder.least_squares(data)[1],
             data.matrix[rows],
             data.y[rows],
+            cv=folds_of_null(scheme, rows),
             n_permutations=self.bench.effort.permutations,
             metric="roc_auc" if data.classifies else "r2",
             n_jobs=self.bench.n_jobs,

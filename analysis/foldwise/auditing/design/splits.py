@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from foldwise.auditing.data.dataset import Rows
@@ -62,3 +63,15 @@ class Scheme:
             return []
         # With groups and time there is a split for each pair of a period and a share of the groups.
         return splits[:: INNER_FOLDS + 1] if len(splits) == INNER_FOLDS**2 else splits
+
+
+def folds_of_null(scheme: Scheme, rows: Rows) -> Folds | None:
+    """Folds that ignore the classes, so that all permutations share one fit; None leaves it to the library.
+
+    AUC within folds needs only that each fold holds each class, as it will if many groups do, or all.
+    """
+    if scheme.classes is None or scheme.groups is None or scheme.times is not None:
+        return None
+    holders = pd.Series(scheme.groups[rows]).groupby(scheme.classes[rows]).nunique().min()
+    is_spread = holders >= min(3 * FOLDS, len(np.unique(scheme.groups[rows])))
+    return Folds(FOLDS, stratify=False) if is_spread else None
