@@ -119,8 +119,9 @@ def _check_xml_sheet(archive: ZipFile, part: str, strings: str | None, extent: _
     for rows in _pieces(archive, part, b"row>"):
         for row in rows:
             number += 1
-            # A cell that is only formatted has no closing tag.
-            if (end := row.rfind(b"c>")) >= 0:
+            # A cell that is only formatted holds neither a value nor an inline string.
+            end = row.rfind(b"v>")
+            if (end := max(end, row.rfind(b"is>", max(end, 0)))) >= 0:
                 if cell := _CELL.match(row, max(row.rfind(b' r="', 0, end), 0)):
                     extent.add(int(cell[2]), _column_number(cell[1]))
                 else:
