@@ -21,7 +21,7 @@ from foldwise.inputs.text import decode
 
 # In order of preference: with decimal commas, a comma splits the rows as evenly as the real separator.
 _SEPARATORS = "\t;|, "
-# A line that is added to the file. A quotation mark that is never closed swallows it.
+# A line that is added to a file with quotation marks. One that is never closed swallows it.
 _END = "\ue000"
 
 
@@ -30,15 +30,19 @@ def text_grid(path: Path, encoding: str | None = None) -> Grid:
     decoded = decode(stored, path.name, encoding)
     decoded.refuse_if_garbled(path.name)
     text = decoded.text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in decoded.text else decoded.text
+    if not text or text.isspace():
+        raise FoldwiseError(f"{path.name} is empty. Export the table again.")
     ends_abruptly = not text.endswith("\n")
     head = [found[0] for found, _ in zip(re.finditer(r".+\n?", text), range(HEAD_LINES), strict=False)]
     separator = max(_SEPARATORS, key=lambda each: _evenness(head, each)[0])
     width = _evenness(head, separator)[1]
     # Plain ASCII, which large files mostly are, is spared a copy.
     utf8 = stored if text.isascii() and len(text) == len(stored) and b"\r" not in stored else text.encode()
-    content = b"".join([utf8, b"\n" * ends_abruptly, (_END + separator * (width - 1)).encode()])
+    has_quotes = b'"' in utf8
+    end = b"\n" * ends_abruptly + (_END + separator * (width - 1)).encode()
+    content = utf8 + end if has_quotes else utf8
     del stored, utf8
-    line_count = _count_lines(content)
+    line_count = _count_lines(content) - (not has_quotes and not ends_abruptly)
     check_size(path.name, columns=width)
     if line_count > MAX_ROWS or line_count * width > MAX_CELLS:
         # There are fewer rows than lines where cells hold line breaks.
@@ -48,20 +52,21 @@ def text_grid(path: Path, encoding: str | None = None) -> Grid:
     rows = None
     # Arrow is several times quicker, but takes a space before a quotation mark for part of the cell.
     if separator != " " and not (
-        b'"' in content and b' "' in content and re.search(re.escape(separator) + ' +"', text)
+        has_quotes and b' "' in content and re.search(re.escape(separator) + ' +"', text)
     ):
         rows = _split_with_arrow(content, separator, width, path.name)
     if rows is None:
         file = io.TextIOWrapper(io.BytesIO(content), "utf-8")
         rows = Rows.pack(_split(file, separator, path.name), path.name)
     lines = np.arange(1, line_count + 1) if len(rows.fields) == line_count else _first_lines(rows)
-    if rows.columns[0][-1].as_py() != _END:
+    if has_quotes and rows.columns[0][-1].as_py() != _END:
         raise FoldwiseError(
             f"{path.name}, line {lines[-1]}: a quotation mark is opened and never closed. Remove it or close "
             "it. If the file ends there, it is truncated: copy or export it again."
         )
-    rows = Rows([column[:-1] for column in rows.columns], rows.fields[:-1])
-    return Grid(*lay_out(rows, lines[:-1]), separator, ends_abruptly, decoded.notes("The file"))
+    if has_quotes:
+        rows, lines = Rows([column[:-1] for column in rows.columns], rows.fields[:-1]), lines[:-1]
+    return Grid(*lay_out(rows, lines), separator, ends_abruptly, decoded.notes("The file"))
 
 
 def _count_lines(content: bytes) -> int:
@@ -126,7 +131,11 @@ def _split_with_arrow(content: bytes, separator: str, width: int, file: str) -> 
             break
     else:
         return None
-    rows = Rows([column.combine_chunks() for column in table.columns], np.full(table.num_rows, width))
+    rows = Rows(table.columns, np.full(table.num_rows, width))
+    del table
+    # One at a time, so that each reuses the memory of the one before.
+    for place, column in enumerate(rows.columns):
+        rows.columns[place] = column.combine_chunks()
     if not odd:
         return rows
     others = (next(_split([text], separator, file, number)) for number, text in odd.items())
