@@ -95,7 +95,7 @@ def planted(seed: int) -> tuple[float, bool]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=100, help="of each kind")
+    parser.add_argument("--tables", type=int, default=50, help="of each kind")
     parser.add_argument("--seed", type=int, default=1000, help="of the first table")
     parser.add_argument("--jobs", type=int, default=-1)
     args = parser.parse_args()

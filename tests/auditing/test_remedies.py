@@ -9,7 +9,8 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import foldwise
 from auditing.simulated import drifting, independent, people, real
-from foldwise.auditing.design import effort
+
+pytestmark = pytest.mark.usefixtures("little_effort")
 
 
 def with_empty_patients():
@@ -36,12 +37,6 @@ TABLES = {
     "sorted": (lambda: real("datasets/iris"), "Species", "row-order"),
     "panel": (lambda: real("AER/OECDGas"), "gas", "group-leak"),
 }
-
-
-@pytest.fixture(autouse=True)
-def short_null(monkeypatch):
-    monkeypatch.setattr(effort, "FULL_PERMUTATIONS", 19)
-    monkeypatch.setattr(effort, "FULL_SPLITS", 10)
 
 
 def saved(table, folder):

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn import datasets
 
 from auditing.simulated import dataset, independent, people
@@ -103,3 +105,29 @@ def test_a_guessed_group_with_empty_cells_loses_no_row():
 def test_classes_that_differ_in_case_are_kept_apart_or_said_to_be_merged():
     data = dataset(independent().assign(y=list("aAbB") * 50))
     assert len(data.classes) == 4 or any("differ only in" in note for note in data.private_notes)
+
+
+ODD_COLUMNS = {
+    "empty": lambda random, n: np.full(n, np.nan),
+    "almost empty": lambda random, n: np.where(np.arange(n) < 2, 3.0, np.nan),
+    "id": lambda random, n: random.integers(0, random.integers(1, n), n) + 2**60,
+    "year": lambda random, n: np.sort(random.integers(1990, 1990 + random.integers(1, 9), n)),
+    "date": lambda random, n: np.datetime64("1500-01-01") + random.integers(0, random.integers(1, 999), n),
+    "patient": lambda random, n: np.where(random.random(n) < random.random(), None, np.arange(n) // 3),
+    "file": lambda random, n: [f"a{row // 4}_{row}" for row in range(n)],
+    "flag": lambda random, n: random.random(n) < 0.5,
+    "time": lambda random, n: np.arange(n) % random.integers(1, 9),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    seed=st.integers(0, 10**6), rows=st.integers(20, 90), names=st.sets(st.sampled_from(list(ODD_COLUMNS)))
+)
+def test_odd_columns_lose_no_row_and_each_is_used_or_accounted_for(seed, rows, names):
+    random = np.random.default_rng(seed)
+    table = independent(rows).assign(**{name: ODD_COLUMNS[name](random, rows) for name in sorted(names)})
+    data = dataset(table)
+    assert data.rows == rows
+    assert all((name in data.features) != (f"column '{name}'" in reasons(data)) for name in names)

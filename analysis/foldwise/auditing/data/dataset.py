@@ -194,7 +194,7 @@ def model_columns(frame: pd.DataFrame, like: pd.DataFrame | None = None) -> pd.D
     columns = {}
     for name, values in frame.reset_index(drop=True).items():
         if types.is_datetime64_any_dtype(values):
-            columns[name] = (values - pd.Timestamp(0)) / pd.Timedelta(days=1)
+            columns[name] = (values - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
         elif types.is_numeric_dtype(values):
             columns[name] = values
         else:

@@ -25,7 +25,7 @@ class Levels:
     name: str
     codes: Codes
     values: Floats | None
-    """Each level's number; None for text."""
+    """Each level's number, or its days since the first date; None for text."""
     is_date: bool = False
     is_coded: bool = False
     """Text such as S01 or 9f3c-77ab, which is made to tell things apart and not to describe them."""
@@ -34,7 +34,7 @@ class Levels:
     def of(cls, column: pd.Series) -> "Levels":
         codes, levels = pd.factorize(column, sort=True)
         if types.is_datetime64_any_dtype(column):
-            days = (levels - pd.Timestamp(0)) / pd.Timedelta(days=1)
+            days = (levels - levels.min()) / pd.Timedelta(days=1)
             return cls(str(column.name), codes, days.to_numpy(dtype=float), is_date=True)
         if types.is_numeric_dtype(column):
             return cls(str(column.name), codes, levels.to_numpy(dtype=float))

@@ -140,7 +140,8 @@ def _block(
 
 def likely_group(described: pd.DataFrame, target: str) -> str | None:
     """The unit among columns that describe the rows, such as the metadata of epochs."""
-    shape = Shape({str(name): Levels.of(values) for name, values in described.items()}, target)
+    plain = described.astype(dict.fromkeys(described.select_dtypes(["object", "str", "category"]), "str"))
+    shape = Shape({str(name): Levels.of(values) for name, values in plain.items()}, target)
     units = find_units(shape)
     # A person is held out however few there are, so that too few get a message and no flattering score.
     found = units.main or next((each for each in units.others if hints.names_a_person(each.name)), None)
