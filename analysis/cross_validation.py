@@ -126,9 +126,8 @@ def fold_order(report: Report, brains: pd.DataFrame, kinds: pd.Series) -> None:
         report.value(f"fold.{fold}.r2", score, ".3f")
     folds = contents.replace(0, "").rename_axis(index="Fold").assign(**{"R²": in_order.fold_scores()})
     report.table("folds", folds, {"R²": ".3f"})
-    report.figure(
-        "folds", figures.fold_orders({"File order": in_order, "Shuffled": shuffled}, kinds, "SD (g)")
-    )
+    views = {"File order": in_order, "Shuffled": shuffled}
+    report.figure("folds", figures.fold_orders(views, kinds, "SD (g)").in_print(*views))
 
     drop = report["shuffled.r2"] - report["sorted.r2"]
     report.claim("order_lowers_r2", drop > 0.1)

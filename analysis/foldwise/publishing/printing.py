@@ -25,7 +25,7 @@ WIDTH = 640
 """Of a plotly figure's picture, in pixels of 1/96 inch: about the text of a page."""
 _PNG_SCALE = 2.5
 # Several states of one figure must share a page with their caption.
-_MOST_HEIGHT = 640
+_MOST_HEIGHT = 700
 _FONT = "Arial, Liberation Sans, Helvetica, DejaVu Sans, sans-serif"
 _LETTERS_IN_LINE, _LINE_HEIGHT = 92, 17
 

@@ -134,6 +134,13 @@ def site_settings(root: Path) -> Json:
     return found
 
 
+def site_section(root: Path) -> Json:
+    """The title and addresses of a book or a website, as text."""
+    found = site_settings(root)
+    section = found.get("book") or found.get("website") or {}
+    return {key: value for key, value in section.items() if isinstance(value, str)}
+
+
 def _merged(old: Any, new: Any) -> Any:
     if isinstance(old, dict) and isinstance(new, dict):
         return old | {key: _merged(old.get(key), value) for key, value in new.items()}

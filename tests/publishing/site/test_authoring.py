@@ -240,7 +240,7 @@ def check_that_a_stock_blog_adopts_foldwise(blog, installed):
     assert {page: blog.read(f"_site/{page}") for page in old} == before
     assert "Brains of 237 people" in blog.text("index.html")
     assert re.search(
-        r"Version 1, released [\w ]+ History Cite Word PDF", blog.text("posts/brains/index.html")
+        r"Version 1, released [\w ]+ History Cite PDF Word", blog.text("posts/brains/index.html")
     )
     assert blog.broken_links() == []
     assert not [name for name in blog.published() if re.search(r"source|\.py|brains\.csv", name)]

@@ -41,6 +41,7 @@ def test_each_chapter_of_a_book_in_one_file_gets_its_own_results_and_checks(tmp_
         """
         project:
           type: book
+          output-dir: _site
         book:
           title: Animals
           author: A keeper
@@ -59,13 +60,13 @@ def test_each_chapter_of_a_book_in_one_file_gets_its_own_results_and_checks(tmp_
     book.foldwise("init", ".")
     book.render()
 
-    word, pdf = book.root / "_book/Animals.docx", book.root / "_book/Animals.pdf"
+    word, pdf = book.output / "Animals.docx", book.output / "Animals.pdf"
     assert word_tables(word) == [
         [["who", "cm"], ["#mice *<&>* $x$", "8"]],
         [["who", "cm"], ["#elks *<&>* $x$", "210"]],
     ]
     assert "#elks *<&>* $x$ 210" in pdf_text(pdf)
-    pages = " ".join(book.text(f"../_book/chapters/{name}.html") for name in ("mice", "elks"))
+    pages = " ".join(book.text(f"chapters/{name}.html") for name in ("mice", "elks"))
     for text in (word_text(word), pdf_text(pdf), pages):
         assert "Of mice: 8" in text and "Of elks: 210" in text
         assert "The mean of mice is 8 at" in text and "The mean of elks is 210 at" in text

@@ -47,10 +47,10 @@ def _shortcodes(document: Document) -> Iterator[Problem]:
         is_anchor = "b58fc729" in (node.id or "")
         for code in _UNREAD.findall((node.id if is_anchor else node.text()) or ""):
             written = re.escape(bytes.fromhex(code).decode(errors="replace"))
-            if is_anchor:
+            if is_anchor and document.written:  # only a web page has addresses within it
                 message = "A shortcode in a heading spoils its anchor. End the heading with an id: {#name}."
                 yield source.place(f"#.*{written}"), message
-            else:
+            elif not is_anchor:
                 message = "A shortcode in a formula is left unresolved. Move it into the text."
                 yield source.place(rf"\$.*{written}|{written}.*\$"), message
     for key in _ASTRAY.findall(document.written):

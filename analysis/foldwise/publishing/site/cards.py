@@ -11,7 +11,7 @@ from urllib.parse import quote
 from foldwise.cache.files import digest, read_sealed, write, write_sealed
 from foldwise.errors import FoldwiseError
 from foldwise.publishing.markup import paragraphs
-from foldwise.publishing.project import Post, cache_of, site_settings
+from foldwise.publishing.project import Post, cache_of, site_section
 from foldwise.publishing.versions.snapshot import Snapshot
 
 _NAME = "card.png"
@@ -26,17 +26,16 @@ def with_card(page: str, snapshot: Snapshot, post: Post, folder: str, output: Pa
     """Write a card into the site's `folder`, and name it in the page, unless its author chose a picture."""
     if _USABLE_IMAGE.search(page) or post.front_matter.get("image") is False:
         return page
-    settings = site_settings(post.root)
-    site = settings.get("book") or settings.get("website") or {}
+    site = site_section(post.root)
     summary = snapshot.tree.css_first("#title-block-header .description")
     description = " ".join(paragraphs(summary, lambda _: None)) if summary else ""
-    parts = (snapshot.title, description, str(site.get("title") or ""), snapshot.results.get("thumbnail", ""))
+    parts = (snapshot.title, description, site.get("title", ""), snapshot.results.get("thumbnail", ""))
     file = cache_of(post.root) / "pictures" / digest(Path(__file__).read_bytes(), *parts)
     if not (card := read_sealed(file)):
         write_sealed(file, card := _drawn(*parts))
     write(output / folder / _NAME, card)
     if address := site.get("site-url"):
-        image = f"{str(address).rstrip('/')}/{quote(folder)}/{_NAME}"
+        image = f"{address.rstrip('/')}/{quote(folder)}/{_NAME}"
     else:
         image = quote(post.base) * (folder == post.name) + _NAME
     page = _IMAGE_TAG.sub("", page)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from foldwise.cache.files import compact_json, read_json, write
 from foldwise.errors import FoldwiseError
-from foldwise.publishing.project import Post, config_of, post_at, posts_of, shown
+from foldwise.publishing.project import Post, config_of, post_at, posts_of, shown, site_section
 from foldwise.publishing.report import studies
 from foldwise.publishing.site import preview
 from foldwise.publishing.site.adoption import require_checks
@@ -37,6 +37,7 @@ def before_render(root: Path) -> None:
         "everywhere": is_themed or any(not post.page.is_file() for post in posts),
         "needs_icon": is_themed and "favicon" not in config,
         "alone": bool(request.get("post")),
+        "address": site_section(root).get("site-url", "").rstrip("/") or False,
         "python": sys.executable,
         "started": time.time(),
     }

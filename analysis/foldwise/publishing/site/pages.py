@@ -22,7 +22,6 @@ from foldwise.publishing.versions.store import versions_of
 from foldwise.publishing.workspace import Workspace
 
 _SLOT = re.compile(r'<div data-foldwise-slot="(\w+)">\s*</div>')
-_OFFERED = {".pdf": "PDF", ".docx": "Word"}
 _INSERT = re.compile(r'<div data-(table|figure)="([^"]+)"></div>')
 
 
@@ -42,18 +41,25 @@ def publish(
             live = posixpath.relpath(shown(document.output, output), f"{post.name}/v1")
             history = History(post, versions, snapshots, live)
             frame = Frame(document.written, _folder(document.output, output))
-            twins = [each.output for each in documents if each.post == post and each.output.is_file()]
-            offers = {
-                _OFFERED[path.suffix]: posixpath.relpath(shown(path, output), frame.folder)
-                for path in twins
-                if path.suffix in _OFFERED
-            }
+            offers = _other_formats(document, documents)
             results = read_json(workspace.outcome(post)).get("results")
             _complete(document, results, replace(history, offers=offers), frame, output)
             _publish_versions(history, frame, output)
         elif other and not post.page.is_file():
             frame = Frame(other.read_text(encoding="utf-8"), _folder(other, output))
             _publish_versions(History(post, versions, snapshots, None), frame, output)
+
+
+def _other_formats(page: Document, documents: list[Document]) -> dict[str, str]:
+    """The files that this render also made of the page. For a PDF, Pandoc's output was only a step."""
+    outputs = (each.output for each in documents if each.page == page.page)
+    files = (path.with_suffix(".pdf") if path.suffix in (".typ", ".tex") else path for path in outputs)
+    found = {file.suffix: file for file in files if file.is_file()}
+    return {
+        name: posixpath.relpath(found[suffix].as_posix(), page.output.parent.as_posix())
+        for suffix, name in ((".pdf", "PDF"), (".docx", "Word"))
+        if suffix in found
+    }
 
 
 def _complete(document: Document, results: Json | None, history: History, frame: Frame, output: Path) -> None:

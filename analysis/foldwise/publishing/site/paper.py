@@ -9,7 +9,6 @@ from foldwise.cache.files import Json, digest, read_json, write
 from foldwise.errors import FoldwiseError
 from foldwise.publishing import printing
 from foldwise.publishing.project import Post, cache_of
-from foldwise.publishing.report import specs
 from foldwise.publishing.report.presentation import numeric_columns
 from foldwise.publishing.report.report import KINDS, SHORTCODES
 from foldwise.publishing.workspace import Workspace
@@ -18,7 +17,7 @@ from foldwise.publishing.workspace import Workspace
 _WRITERS = ("typst", "latex", "docx", "odt", "epub", "markdown", "commonmark", "gfm")
 _LETTERS_IN_LINE, _GUTTER = 100, 2
 _WORD_LINE, _WORD_GUTTER = 420, 11  # points
-_ROWS_KEPT_TOGETHER = 20
+_PAGE_WIDTH, _PAGE_HEIGHT = 5.6, 7.5  # inches that a picture may take
 
 
 def answer(root: Path, question: bytes) -> str:
@@ -53,12 +52,14 @@ def answer(root: Path, question: bytes) -> str:
 def _figure(figure: Json, content: bytes, form: printing.Kind, folder: Path) -> Json:
     if form == "svg":
         # Not a file: when a page has several formats, Quarto clears its files away before Typst reads them.
-        image = f"image(bytes({_typst_text(content.decode())}), alt: {_typst_text(figure['alt'])})"
-        return {"typst": f"#align(center, {image})"}
+        return {"typst": f"#fw-figure({_typst_text(content.decode())}, {_typst_text(figure['alt'])})"}
+    from PIL import Image
+
     file = folder / f"{digest(content)[:16]}.png"
     write(file, content)
-    is_wide = (specs.picture_of(figure["spec"]) or {"width": printing.WIDTH})["width"] > 0.85 * printing.WIDTH
-    return {"file": str(file), "alt": figure["alt"]} | ({"width": "96%"} if is_wide else {})
+    image = Image.open(file)
+    inches = min(image.width / image.info["dpi"][0], _PAGE_WIDTH, _PAGE_HEIGHT * image.width / image.height)
+    return {"file": str(file), "alt": figure["alt"], "width": f"{inches:.2f}in"}
 
 
 def _typst_text(text: str) -> str:
@@ -78,7 +79,6 @@ def _table(key: str, table: Json, writer: str) -> Json:
     spare, wanted = _LETTERS_IN_LINE - sum(least) - _GUTTER * len(columns), sum(most) - sum(least)
     share = min(max(spare, 0) / wanted, 1) if wanted else 1
     widths = [_GUTTER + low + share * (high - low) for low, high in zip(least, most, strict=True)]
-    is_long = len(rows) * (1 if share == 1 else 2) > _ROWS_KEPT_TOGETHER
     header = table["columns"]
     if writer == "docx":
         points = min(10, max(6, (_WORD_LINE - _WORD_GUTTER * len(columns)) / (0.6 * sum(least))))
@@ -90,7 +90,7 @@ def _table(key: str, table: Json, writer: str) -> Json:
         "aligns": ["AlignRight" if is_number else "AlignLeft" for is_number in numeric],
         # Quarto gives all columns the same width in Word, if they have none.
         "widths": [0 if share == 1 and writer != "docx" else each / sum(widths) for each in widths],
-        "typst": f'#fw-table("{key}", {sum(least)}, {len(columns)}, {json.dumps(is_long)})',
+        "typst": f'#fw-table("{key}", {sum(least)}, {len(columns)})',
     }
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from foldwise.cache.files import Json, digest, portable_digest, read_sealed, write, write_sealed
-from foldwise.publishing.project import Post, cache_of, site_settings
+from foldwise.publishing.project import Post, cache_of, site_section
 from foldwise.publishing.site.frames import Frame
 from foldwise.publishing.templating import render
 from foldwise.publishing.versions import sources
@@ -59,8 +59,7 @@ class SourceLinks:
 
 def links_of(post: Post, results: Json, version: Version | None, *, is_live: bool) -> SourceLinks:
     """For a version or, with `is_live`, for the working copy whose latest version that is."""
-    root, settings = post.root, site_settings(post.root)
-    site = settings.get("book") or settings.get("website") or {}
+    root, site = post.root, site_section(post.root)
     if version and not is_live:
         published = sources.released_sources(version, root) if sources.is_published(post) else {}
         checksums = sources.recorded_checksums(version)
@@ -71,13 +70,13 @@ def links_of(post: Post, results: Json, version: Version | None, *, is_live: boo
 
     @cache
     def in_repository(name: str) -> str | None:
-        repository = str(site.get("repo-url") or "").rstrip("/").removesuffix(".git")
+        repository = site.get("repo-url", "").rstrip("/").removesuffix(".git")
         commit = (
             repository and name in checksums and sources.commit_with(root, name, checksums[name], version)
         )
         if not commit:
             return None
-        folder = str(site.get("repo-subdir") or sources.folder_in_repository(root)).strip("/")
+        folder = (site.get("repo-subdir") or sources.folder_in_repository(root)).strip("/")
         return f"{repository}/blob/{commit}/{quote(posixpath.normpath(posixpath.join(folder, name)))}"
 
     return SourceLinks(root, published, in_repository)

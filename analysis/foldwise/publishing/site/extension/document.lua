@@ -8,6 +8,13 @@ local SHOWN_FIELDS = { "title", "pagetitle", "subtitle", "description", "abstrac
 local ICON = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 9 9'%3E"
   .. "%3Cpath fill='%238d97a5' d='M0 0h4v4H0zM5 0h4v4H5zM0 5h4v4H0z'/%3E%3Cpath fill='%23d55e00' d='M5 5h4v4H5z'/%3E%3C/svg%3E"
 
+-- Outside HTML, nothing tells the number that Quarto gave a heading from a typed one.
+local function unnumbered(header)
+  local _, at = header.content:find(pandoc.Str(header.attributes.number or ""))
+  if at and FORMAT ~= "typst" and not quarto.doc.is_format("html") then header.content:remove(at) end
+  return header
+end
+
 local function as_html(doc)
   local parts = pandoc.Blocks({})
   for _, name in ipairs(SHOWN_FIELDS) do
@@ -16,7 +23,7 @@ local function as_html(doc)
   end
   parts:insert(pandoc.Div(doc.blocks, { ["data-part"] = "body" }))
   -- As an attribute, an image's caption would lose its marks.
-  parts = parts:walk({ Image = function(image) return pandoc.Span(image.caption, image.attr) end })
+  parts = parts:walk({ Image = function(image) return pandoc.Span(image.caption, image.attr) end, Header = unnumbered })
   return pandoc.write(pandoc.Pandoc(parts), "html", { html_math_method = "mathjax", wrap_text = "none" })
 end
 
@@ -70,6 +77,17 @@ local function add_to_html(doc, page, asked, uses_foldwise)
   end
 end
 
+-- Outside HTML, Quarto leaves a link to another page pointing at that page's source.
+local function with_links_to_site(doc, page)
+  return doc:walk({ Link = function(link)
+    local stem, anchor = link.target:match("^([^:#]+)%.qmd(.*)$")
+    if not stem then return nil end
+    local folder = stem:find("^/") and "" or "/" .. page.path:gsub("[^/]*$", "")
+    link.target = workspace.site.address .. folder .. stem .. ".html" .. anchor
+    return link
+  end })
+end
+
 -- A book that goes into one file keeps each chapter's front matter in a block of code.
 local function front_matter(page)
   local block = page.blocks:find_if(function(each) return each.t == "CodeBlock" and each.classes:includes("quarto-title-block") end)
@@ -79,7 +97,7 @@ end
 local function finished(page, meta, number)
   local filled, asked = filled_in(page)
   local own = front_matter(page)
-  local html, wish = as_html(page), own["check-numbers"]
+  local html, wish = as_html(number == 1 and page or { blocks = page.blocks, meta = own }), own["check-numbers"]
   if wish == nil then wish = meta["check-numbers"] end
   local is_released = workspace.site.released[page.path]
   local uses_foldwise = page.own ~= false or wish == true or workspace.site.front_page == page.path
@@ -93,7 +111,8 @@ local function finished(page, meta, number)
     })
   end
   if quarto.doc.is_format("html:js") then add_to_html(filled, page, asked, uses_foldwise or is_released) end
-  return filled
+  local is_on_its_own = uses_foldwise and workspace.site.address and not quarto.doc.is_format("html") and number == 1
+  return is_on_its_own and with_links_to_site(filled, page) or filled
 end
 
 function Pandoc(doc)
