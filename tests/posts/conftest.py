@@ -12,6 +12,7 @@ SOURCES = (
     "methods",
     "index.qmd",
     "_quarto.yml",
+    "_quarto-pdf.yml",
     "node_modules/plotly.js-basic-dist-min",
 )
 

@@ -7,7 +7,8 @@ import re
 import pandas as pd
 import pytest
 
-from sites import PROJECT
+from foldwise.publishing.markup import Tree
+from sites import PROJECT, pdf_text
 
 pytestmark = pytest.mark.xdist_group("blog")
 
@@ -63,11 +64,20 @@ def test_the_second_post_is_within_the_noise_of_the_partitions(blog):
     assert {key: values[key] for key in EEG} == expected
 
 
-def test_a_second_render_computes_nothing_and_gives_the_same_results(blog):
-    names = [f"_site/posts/{slug}/results.json" for slug in ("cross-validation", "eeg-leakage")]
-    before = [blog.read(name) for name in names]
-    assert "running analysis" not in blog.render()
-    assert [blog.read(name) for name in names] == before
+def test_a_second_render_computes_nothing_gives_the_same_results_and_can_add_pdfs(blog, printer):
+    posts = [f"posts/{slug}" for slug in ("cross-validation", "eeg-leakage")]
+    before = [blog.read(f"_site/{post}/results.json") for post in posts]
+    assert re.findall(r"(\d+) steps? computed", blog.render("--profile", "pdf")) == ["0", "0"]
+    assert [blog.read(f"_site/{post}/results.json") for post in posts] == before
+    for post in posts:
+        page, printed = (
+            Tree(blog.read(f"_site/{post}/index.html")),
+            pdf_text(blog.output / post / "index.pdf"),
+        )
+        assert page.css_first('.fw-version a[href="index.pdf"]').text() == "PDF"
+        captions = [" ".join(each.text().split()[:2]) for each in page.css("figcaption")]
+        rows = [" ".join(each.text().split()) for each in page.css(".fw-table tbody tr")]
+        assert len(captions) > 10 and [each for each in captions + rows if each not in printed] == []
 
 
 def test_the_listing_feed_and_search_carry_the_results(blog):
@@ -85,13 +95,14 @@ def test_the_listing_feed_and_search_carry_the_results(blog):
 def test_the_site_holds_only_what_its_pages_need(blog):
     assert blog.broken_links() == []
     own = {name for name in blog.published() if not name.startswith("site_libs/")}
-    page_files = r"(index\.html|results\.json|thumbnail\.svg|figures/[\w.]+\.(js|csv))"
+    pages = r"(source/)?index\.html|index\.pdf"
+    page_files = rf"({pages}|results\.json|card\.png|thumbnail\.svg|figures/[\w.]+\.(js|csv))"
     allowed = rf"((posts/[\w-]+|methods)/((v\d+|history)/)?)?{page_files}|\w+\.(xml|json|txt)"
     assert [name for name in own if not re.fullmatch(allowed, name)] == []
     assert [
         name
         for name in own
-        if re.search(rf"{re.escape(str(blog.root))}|site-packages", blog.read(f"_site/{name}"))
+        if re.search(rf"{re.escape(str(blog.root))}|site-packages", (blog.output / name).read_text("latin-1"))
     ] == []
     assert len([name for name in blog.published() if "plotly" in name]) == 1
 

@@ -65,7 +65,7 @@ def test_no_page_has_a_serious_accessibility_finding(blog, visitor, width, schem
     if not AXE.exists():
         pytest.skip("needs axe-core: run `npm ci`")
     histories = [f"{post}history/" for post in POSTS if (blog.output / post / "history").exists()]
-    for path in ["", "methods/", *POSTS, *histories[:1]]:
+    for path in ["", "methods/", *POSTS, *histories[:1], "methods/source/"]:
         page = visitor.open(blog, path, width, color_scheme=scheme, reduced_motion="reduce")
         drawn_figures(page)
         page.add_script_tag(path=AXE)
@@ -103,7 +103,6 @@ def test_a_number_shows_its_unrounded_value_and_the_line_that_made_it(blog, visi
 def test_a_tip_stays_open_under_the_pointer_and_links_to_the_source(blog, visitor):
     page = visitor.open(blog, POSTS[0], reduced_motion="reduce")
     value, tip = page.locator('p [data-key="sorted.r2"]').first, page.get_by_role("tooltip")
-    value.evaluate("value => value.dataset.sourceUrl = 'results.json'")
     value.hover()
     link = tip.get_by_role("link")
     box = link.bounding_box()
@@ -113,7 +112,7 @@ def test_a_tip_stays_open_under_the_pointer_and_links_to_the_source(blog, visito
     page.mouse.move(5, 400)
     tip.wait_for(state="hidden")
     value.press("Enter")
-    page.wait_for_url("**/results.json")
+    assert '.r2"' in page.locator(".fw-code > :target").inner_text()
 
 
 def test_a_search_finds_a_post_at_its_top_and_never_by_a_source_label(blog, visitor):

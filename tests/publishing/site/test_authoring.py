@@ -253,7 +253,8 @@ def check_that_a_stock_blog_adopts_foldwise(blog, installed):
     # Each figure has a colour that nothing else has.
     pictures = [Image.open(io.BytesIO(each.blob)) for each in docx.Document(word).part.package.image_parts]
     colours = [{colour for _, colour in each.convert("RGB").getcolors(10**6)} for each in pictures]
-    assert [((255, 0, 0) in each, (0, 255, 0) in each) for each in colours] == [(True, False), (False, True)]
+    found = sorted(((255, 0, 0) in each, (0, 255, 0) in each) for each in colours)
+    assert found == [(False, True), (True, False)]
     drawn = b" ".join(page.get_contents().get_data() for page in pypdf.PdfReader(pdf).pages)
     assert re.search(rb"\b1 0 0 (scn|rg)", drawn) and re.search(rb"\b0 1 0 (scn|rg)", drawn)
     return blog

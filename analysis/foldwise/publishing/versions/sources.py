@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from foldwise.cache.files import Json, portable_digest
+from foldwise.cache.files import Json, portable_digest, read_sealed, write_sealed
 from foldwise.cache.reads import is_library
-from foldwise.publishing.project import Post, site_settings
+from foldwise.publishing.project import Post, cache_of, site_settings
 from foldwise.publishing.versions.git import git, git_bytes
 from foldwise.publishing.versions.store import Version
 
@@ -45,10 +45,14 @@ def released_sources(version: Version, root: Path) -> Sources:
         return {name: text.encode() for name, text in version.results["sources"].items()}
     working, found = working_sources(version.results, root), {}
     for name, checksum in recorded_checksums(version).items():
+        remembered = cache_of(root) / "sources" / checksum
         if name in working and portable_digest(working[name]) == checksum:
             found[name] = working[name]
+        elif code := read_sealed(remembered):
+            found[name] = code
         elif held := _holder(root, name, checksum, version.manifest["provenance"]["commit"]):
             found[name] = held[1]
+            write_sealed(remembered, held[1])
     return found
 
 
