@@ -23,6 +23,14 @@ CLIPPED_LABELS = """figure => {
       || box.top < frame.top - 2 || box.bottom > frame.bottom + 2);
   }).map(label => label.textContent);
 }"""
+# A moment after the first figure, the others' data follows. A busy machine would see those requests too.
+FETCHED_FIRST = """() => {
+  const all = performance.getEntriesByType('resource');
+  const arrival = part => all.find(({name}) => name.includes(part)).responseEnd;
+  const ready = Math.max(arrival('/plotly/'), arrival('/figures/'));
+  const first = all.filter(({name, startTime}) => startTime < ready + 1500 || !name.includes('/figures/'));
+  return [location.pathname, ...first.map(({name}) => new URL(name).pathname)];
+}"""
 SCROLLING = """() => [document.documentElement, ...document.querySelectorAll('.fw-table')]
   .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.ariaLabel ?? 'the page')"""
 
@@ -183,7 +191,8 @@ def test_the_first_figure_costs_at_most_700_kb(blog, visitor, post):
     page = visitor.open(blog, post)
     page.locator(".fw-figure").first.scroll_into_view_if_needed()
     page.locator(".fw-drawn").first.wait_for()
-    files = {blog.root / (path[1:] + "index.html" * path.endswith("/")) for path in visitor.requests}
+    paths = page.evaluate(FETCHED_FIRST)
+    files = {blog.root / (path[1:] + "index.html" * path.endswith("/")) for path in paths}
     weight = sum(len(gzip.compress(file.read_bytes())) for file in files)
     print(f"{post}: {weight / 1000:.0f} kB gzipped in {len(files)} files")
     assert 400_000 < weight <= 700_000
