@@ -1,6 +1,6 @@
 """What every check is given: the bench with its design settled, and the scores that they all start from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +9,11 @@ import numpy as np
 from foldwise.auditing.data.dataset import Dataset
 from foldwise.auditing.design import ladder
 from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.design.effort import Effort
+from foldwise.auditing.design.overlap import Overlap
 from foldwise.auditing.design.selection import Selection, select
 from foldwise.auditing.design.splits import FOLDS, Scheme, folds_of_null
+from foldwise.auditing.finding import MATERIAL, unit_of
 from foldwise.auditing.output.charts import Scale
 from foldwise.evaluation.comparison import Comparison
 from foldwise.evaluation.intervals import Interval
@@ -19,6 +22,7 @@ from foldwise.evaluation.predictions import Predictions
 
 # Above this many rows, another set of features is tried with the chosen model alone.
 COMPARED_ROWS = 5000
+OVERLAP = "overlap"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,74 @@ class Case:
     @cached_property
     def interval(self) -> Interval:
         return self.honest.interval()
+
+    @property
+    def overlap(self) -> Overlap | None:
+        return self.bench.settled.get(OVERLAP)
+
+    @cached_property
+    def as_given(self) -> Bench:
+        """Shuffled folds of the table with its oversampled rows."""
+        assert self.data.resampled
+        whole = self.data.resampled.whole
+        whole = whole.without(
+            [name for name in self.bench.settled.get("dropped", ()) if name in whole.features]
+        )
+        return replace(self.bench.with_data(whole), scheme=Scheme(whole.y), effort=Effort.for_data(whole))
+
+    @cached_property
+    def own_selection(self) -> Selection | None:
+        """On the user's split. Where that leaks, the model is chosen as carelessly as they would have."""
+        if self.overlap is None:
+            return None
+        if "made" in self.overlap.flaws:
+            bench = self.as_given
+        else:
+            scheme = self.scheme.random if self.overlap.flaws else replace(self.scheme, copies=None)
+            bench = replace(self.bench, scheme=scheme)
+        assert bench.data.own_split
+        return select(bench, bench.data.own_split.splits)
+
+    @cached_property
+    def own(self) -> Predictions | None:
+        """What the user's own split gives."""
+        if self.own_selection is None:
+            return None
+        own = self.own_selection.honest
+        return (
+            own.resampling(self.scheme.units, self.scheme.times) if len(own.data) == self.data.rows else own
+        )
+
+    @property
+    def reports_own(self) -> bool:
+        """A split that was only guessed never changes the score."""
+        split = self.data.own_split
+        return bool(split and not split.guessed and self.overlap and not self.overlap.flaws)
+
+    @property
+    def is_vouched_for(self) -> bool:
+        return True
+
+    @cached_property
+    def reported(self) -> Predictions:
+        """The user's own split if it is sound, and otherwise the audit's."""
+        return self.own if self.reports_own and self.own else self.honest
+
+    @cached_property
+    def score(self) -> Interval:
+        return self.interval if self.reported is self.honest else self.reported.interval()
+
+    @cached_property
+    def material(self) -> float:
+        """The smallest change of the score that matters."""
+        return MATERIAL * unit_of(self.honest)
+
+    @cached_property
+    def ranking(self) -> Interval | None:
+        """The AUC, since another metric could hide that a model ranks well."""
+        if self.reported.metric.name == "roc_auc" or not self.reported.supports("roc_auc"):
+            return None
+        return self.reported.interval("roc_auc")
 
     @cached_property
     def scale(self) -> Scale:

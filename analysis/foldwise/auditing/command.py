@@ -32,6 +32,24 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="these features are known before the target, however well they predict it",
     )
 
+    add = parser.add_argument_group("the score that you already have").add_argument
+    add("--test", metavar="FILE", help="your test rows; DATA then holds your training rows")
+    add("--fold", metavar="COL", help="each row's fold, or 'train' and 'test'")
+    add(
+        "--predictions",
+        metavar="COL,...",
+        type=_names,
+        help="your model's labels, quantities or probabilities; nothing is fitted",
+    )
+
+    add = parser.add_argument_group("scoring").add_argument
+    add("--metric", metavar="NAME", help="such as roc_auc, brier or mae; by default balanced_accuracy or r2")
+    add("--threshold", metavar="P", type=float, help="predict the positive class from this probability up")
+    add(
+        "--positive", metavar="CLASS", help="the class that is the event; by default the last in sorted order"
+    )
+    add("--by", metavar="COL", help="also score each site or subgroup in this column")
+
     add = parser.add_argument_group("tables that are ambiguous").add_argument
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--encoding", metavar="NAME", help="for text that is neither Unicode nor Windows-1252")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from foldwise.evaluation.intervals import Interval
+from foldwise.evaluation.predictions import Predictions
 
 if TYPE_CHECKING:
     from foldwise.auditing.case import Case
@@ -34,6 +35,17 @@ Fact = str | int | float | Interval | Names
 
 # The smallest change of a score that is called a problem, however certain it is.
 MATERIAL = 0.05
+
+
+def unit_of(predictions: Predictions, metric: Any = None) -> float:
+    """What `MATERIAL` is a share of: 1 where that is a perfect score, or else the error of guessing."""
+    scorer = predictions.metric_of(metric)
+    perfect = scorer.scale(predictions.tested).perfect
+    return (
+        1.0
+        if perfect == 1
+        else abs(scorer.chance(predictions.data) - (perfect if math.isfinite(perfect) else 0))
+    )
 
 
 @dataclass(frozen=True)
@@ -115,6 +127,8 @@ class Finding:
     table: pd.DataFrame | None = field(default=None, compare=False, repr=False)
     details: tuple[str, ...] = ()
     """Further lines for the terminal."""
+    heading: str = ""
+    """In place of the check's usual heading for this outcome."""
     noun: str = "row"
 
     @property

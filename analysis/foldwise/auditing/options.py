@@ -21,6 +21,16 @@ class Settings(TypedDict, total=False):
     models: Mapping[str, Any] | Sequence[Any] | Any
     n_jobs: int
 
+    test: Any
+    fold: Any
+    cv: Any
+    groups: Any
+    predictions: Any
+    metric: Any
+    threshold: float
+    positive: Any
+    by: Any
+
     sheet: str
     encoding: str
     decimal: Literal["point", "comma"]

@@ -16,6 +16,8 @@ from foldwise.evaluation.folds import without_copies
 SCORERS = {"r2": "r2_score", "balanced_accuracy": "balanced_accuracy_score"}
 # With so many units, other folds give the same score to two decimals.
 MANY_UNITS = 5000
+# Options that name a file or hold an object.
+UNPRINTED = ("models", "n_jobs", "test", "cv", "metric")
 
 
 def literal(value: Any) -> str:
@@ -26,10 +28,11 @@ def literal(value: Any) -> str:
 def setup(case: Case) -> str:
     """Lines that make `table`, `X`, `y` and `model` from the file at `path`, for the remedies to use."""
     data = case.data
-    if data.origin is None:
+    if data.origin is None or data.predicted:
         return ""
-    options = {name: value for name, value in data.origin.options.items() if name not in ("models", "n_jobs")}
+    options = {name: value for name, value in data.origin.options.items() if name not in UNPRINTED}
     arguments = ", ".join(f"{name}={literal(value)}" for name, value in options.items())
+    arguments += ", test=test_path" * ("test" in data.origin.options)
     if case.bench.own:
         return (
             f"from foldwise.auditing.api import load\n\ntable, X, y = load(path, {arguments}, as_given=True)"
@@ -66,7 +69,8 @@ def honest_split(case: Case, scheme: Scheme | None = None) -> str:
         imports.add("from foldwise.evaluation.folds import without_copies")
         lines.append("cv = without_copies(cv, copies)")
         splits = without_copies(splits, scheme.copies)
-    if scheme.times is None and data.metric in SCORERS:
+    cuts = data.threshold is not None and bool(case.bench.own)
+    if scheme.times is None and isinstance(data.metric, str) and data.metric in SCORERS and not cuts:
         imports.add("from sklearn.model_selection import cross_val_predict")
         imports.add(f"from sklearn.metrics import {SCORERS[data.metric]}")
         lines += [
@@ -75,7 +79,9 @@ def honest_split(case: Case, scheme: Scheme | None = None) -> str:
         ]
     else:
         imports.add("from foldwise import cross_predict")
-        lines.append(f"score = cross_predict(model, X, y, cv).score({literal(data.metric)})")
+        metric = literal(data.metric) if isinstance(data.metric, str) else "scorer"
+        cut = f".at_threshold({data.threshold})" * cuts
+        lines.append(f"score = cross_predict(model, X, y, cv){cut}.score({metric})")
     if data.origin:
         lines[-1] += (
             f"  # about {case.bench.predict(case.chosen, scheme, splits).score():z.2f} on these folds"
@@ -101,7 +107,9 @@ def definitions(data: Dataset, scheme: Scheme) -> list[str]:
     lines = []
     if scheme.groups is not None and data.group:
         lines += _groups(data.group, data)
-    if scheme.copies is not None:
+    if scheme.near_copies and scheme.copies is not None:
+        lines += ["from foldwise.auditing.design.near_copies import near_copies", "copies = near_copies(X)"]
+    elif scheme.copies is not None:
         copied = "X" if _features_alone_repeat(data, scheme.copies) else "X.assign(target=y)"
         lines.append(f"copies = pd.factorize(pd.util.hash_pandas_object({copied}, index=False))[0]")
     if scheme.times is not None and data.time:

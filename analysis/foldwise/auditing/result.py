@@ -1,10 +1,12 @@
 """What an audit found, as attributes, JSON, text and a notebook display."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from foldwise.auditing import measures
 from foldwise.auditing.case import Case
 from foldwise.auditing.data.dataset import Dataset
 from foldwise.auditing.design.splits import Scheme
@@ -36,28 +38,44 @@ class Audit:
 
     @property
     def honest(self) -> Predictions:
-        return self.case.honest
+        """The predictions behind the first line."""
+        return self.case.reported
 
     @property
     def interval(self) -> Interval:
-        return self.case.interval
+        return self.case.score
 
     @property
-    def honest_score(self) -> float:
-        return self.interval.estimate
+    def honest_score(self) -> float | None:
+        """None for the user's predictions, unless their folds show them to be sound."""
+        return self.interval.estimate if self.case.is_vouched_for else None
 
     @property
-    def random_score(self) -> float:
+    def own_score(self) -> float | None:
+        """What the user's own split or predictions give."""
+        return self.case.own.score() if self.case.own else None
+
+    @cached_property
+    def metrics(self) -> dict[str, Interval]:
+        return measures.metrics_of(self.case)
+
+    @cached_property
+    def subgroups(self) -> pd.DataFrame | None:
+        """For each level of `by`: rows, units, events, score, low, high and doubt."""
+        return measures.subgroups_of(self.case)
+
+    @property
+    def random_score(self) -> float | None:
         """What shuffled folds give the model that they would choose."""
-        return self.case.random.score()
+        return None if self.data.predicted else self.case.random.score()
 
     @property
-    def null(self) -> PermutationTest:
-        return self.case.null
+    def null(self) -> PermutationTest | None:
+        return None if self.data.predicted else self.case.null
 
     @property
-    def p_value(self) -> float:
-        return self.null.p_value
+    def p_value(self) -> float | None:
+        return self.null.p_value if self.null else None
 
     @property
     def task(self) -> str:
@@ -69,11 +87,11 @@ class Audit:
 
     @property
     def metric(self) -> str:
-        return self.data.metric
+        return self.honest.metric.name
 
     @property
-    def chosen(self) -> str:
-        return self.case.chosen
+    def chosen(self) -> str | None:
+        return None if self.data.predicted else self.case.chosen
 
     @property
     def headline(self) -> str:
@@ -103,7 +121,10 @@ class Audit:
 
     def models(self) -> pd.DataFrame:
         """Each model's own score with its interval, and for a quantity its mean absolute error."""
-        by_model, chance = self.case.selection.comparison.predictions, self.case.scale.chance
+        chance = self.case.scale.chance
+        by_model = (
+            {"given": self.honest} if self.data.predicted else self.case.selection.comparison.predictions
+        )
         scores = {name: each.interval() for name, each in by_model.items()}
         rows = {"baseline": [chance] * 3}
         rows |= {name: [each.estimate, *(ends(each) or [float("nan")] * 2)] for name, each in scores.items()}
@@ -113,7 +134,7 @@ class Audit:
         return table.T.rename_axis("model")
 
     def to_dict(self) -> dict[str, Any]:
-        data, models = self.data, self.models()
+        data, models, by = self.data, self.models(), self.subgroups
         roles = {"group": data.group, "block": data.block, "time": data.time}
         return {
             "format": 1,
@@ -122,12 +143,18 @@ class Audit:
             "metric": self.metric,
             "random_score": self.random_score,
             "honest_score": self.honest_score,
-            "honest_interval": ends(self.interval),
+            "honest_interval": ends(self.interval) if self.case.is_vouched_for else None,
+            "own_score": self.own_score,
+            "own_interval": ends(self.case.own.interval()) if self.case.own else None,
+            "metrics": {name: _with_ends(each) for name, each in self.metrics.items()},
+            "threshold": data.threshold,
+            "positive": data.classes[1] if len(data.classes) == 2 else None,
+            "by": None if by is None else _or_none(by.rename_axis("level").reset_index()).to_dict("records"),
             "chance": self.case.scale.chance,
             "alternatives": [each.to_dict(data.noun) for each in self.alternatives],
             "session_score": self.sessions.score() if self.sessions else None,
             "p_value": self.p_value,
-            "split": self.scheme.name,
+            "split": "given" if data.predicted or self.case.reports_own else self.scheme.name,
             "chosen": self.chosen,
             "target": data.target,
             "classes": list(data.classes),
@@ -138,7 +165,7 @@ class Audit:
             "methods": self.methods,
             "findings": [finding.to_dict() for finding in self.findings],
             "setup": self.setup or None,
-            "models": models.astype(object).where(models.notna(), None).to_dict("index"),
+            "models": _or_none(models).to_dict("index"),
             "left_out": [
                 {"what": each.what, "reason": each.reason, "where": list(each.where)}
                 for each in data.left_out
@@ -156,3 +183,12 @@ class Audit:
 
     def _repr_html_(self) -> str:
         return summary.as_html(self)
+
+
+def _with_ends(score: Interval) -> dict[str, float | None]:
+    both = ends(score)
+    return {"score": float(score.estimate), "low": both and both[0], "high": both and both[1]}  # type: ignore[dict-item]
+
+
+def _or_none(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(object).where(table.notna(), None)

@@ -7,7 +7,7 @@ from foldwise.auditing.checks import no_signal
 from foldwise.auditing.data.dataset import Dataset
 from foldwise.auditing.design import ladder
 from foldwise.auditing.design.effort import Effort
-from foldwise.auditing.finding import MATERIAL, Alternative, Finding, Names, Sentence, ends
+from foldwise.auditing.finding import Alternative, Finding, Names, Sentence, ends
 from foldwise.evaluation.predictions import Predictions
 
 # The waveform is a second try at finding a signal, so it must pass at half the usual level.
@@ -62,7 +62,7 @@ def _try_waveform(further: Further) -> Case | None:
         words = Sentence("band power in place of the waveform")
         further.alternatives.append(Alternative("without", ("waveform",), words, case.interval))
         return None
-    is_better = has_signal and quick.score() >= case.interval.estimate + MATERIAL
+    is_better = has_signal and quick.lead().estimate >= case.honest.lead().estimate + case.material
     if is_silent or is_better:
         further.sentence = Sentence(
             "With the waveform in place of band power, a linear model scores {waveform}.",
@@ -98,7 +98,7 @@ def _ask_about_eyes(further: Further, case: Case, *, is_reported: bool) -> bool:
     others = _linear(case, replace(data, features=data.features[rest]))
     if (
         alone.lead().estimate < CARRIED * whole.lead().estimate
-        or others.score() > alone.score() - MATERIAL / 2
+        or others.lead().estimate > alone.lead().estimate - case.material / 2
     ):
         return False
     names = Names(data.signal.frontal).text()
@@ -116,7 +116,7 @@ def _ask_about_eyes(further: Further, case: Case, *, is_reported: bool) -> bool:
 def _linear(case: Case, data: Dataset) -> Predictions:
     """The quick model's predictions from these features, on the splits of the score to report."""
     bench = case.bench.with_data(replace(data, given=None))
-    return replace(bench, own={"linear": ladder.fixed_linear(data)[1]}).predict("linear")
+    return replace(bench, own={"linear": ladder.linear_for_metric(data)[1]}).predict("linear")
 
 
 def _beats_guessing(predictions: Predictions) -> bool:

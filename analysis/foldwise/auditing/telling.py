@@ -1,15 +1,15 @@
 """Hands an audit to its page, as values, claims, tables and figures that hold no row and no identifier."""
 
-from typing import get_args
+from typing import Any, get_args
 
 import pandas as pd
 
 from foldwise.auditing.checks import CHECKS
-from foldwise.auditing.finding import Finding, Outcome, Sentence, ends, written
-from foldwise.auditing.output import charts, wording
+from foldwise.auditing.finding import Finding, Outcome, Sentence, written
+from foldwise.auditing.output import charts, curves, tables, wording
 from foldwise.auditing.output.page import refuse_outdated
 from foldwise.auditing.result import Audit
-from foldwise.evaluation.intervals import Interval
+from foldwise.evaluation.metrics import METRICS
 from foldwise.figures.thumbnails import histogram_thumbnail
 from foldwise.publishing.report.report import Report
 
@@ -28,6 +28,7 @@ def tell(report: Report, audit: Audit) -> None:
         "guessing": wording.guessing(case),
         "setting": wording.setting(case),
         "features": wording.features(audit.data),
+        "operating_point": wording.operating_point(case),
         "methods": wording.methods(case),
     }
     for key, sentence in sentences.items():
@@ -36,14 +37,17 @@ def tell(report: Report, audit: Audit) -> None:
     report.value("notes", " ".join([wording.BLIND_SPOTS, *audit.notes]), "s")
     report.value("problems", len(audit.problems))
     for split in SPLITS:
-        report.claim(f"split.{split}", audit.scheme.name == split)
+        report.claim(f"split.{split}", audit.scheme.name == split and not audit.data.predicted)
     for model in ("linear", "forest", "boosting"):
         report.claim(f"chosen.{model}", audit.chosen == model)
-    report.claim(f"metric.{audit.metric}", True)
+    report.claim("vouched_for", case.is_vouched_for)
+    if audit.metric in METRICS:
+        report.claim(f"metric.{audit.metric}", True)
     for finding in audit.findings:
         _finding(report, audit, finding)
     _code(report, "setup", audit.setup if any("score =" in each.remedy for each in audit.findings) else "")
     _scores(report, audit)
+    _measures(report, audit)
     _tables(report, audit)
 
 
@@ -54,7 +58,9 @@ def _finding(report: Report, audit: Audit, finding: Finding) -> None:
         report.claim(f"{key}.{outcome}", finding.outcome == outcome)
     report.claim(f"{key}.applies", applies)
     if applies:
-        report.value(f"{key}.heading", audit.say(Sentence(check.headings[finding.outcome])), "s")
+        report.value(
+            f"{key}.heading", audit.say(Sentence(finding.heading or check.headings[finding.outcome])), "s"
+        )
     report.value(f"{key}.message", audit.say(finding.sentence, typeset=True), "s")
     _facts(report, key, finding.sentence)
     _code(report, f"{key}.remedy", finding.remedy)
@@ -80,17 +86,34 @@ def _code(report: Report, key: str, code: str) -> None:
 
 def _scores(report: Report, audit: Audit) -> None:
     others = {_capital(audit.say(each.words, typeset=True)): each.score for each in audit.alternatives}
-    honest = "The score to report"
+    honest = "The score to report" if audit.case.is_vouched_for else "The given predictions"
     report.figure("scores", charts.intervals(audit.case.scale, {honest: audit.interval, **others}, [honest]))
     report.claim("alternatives", bool(others))
     if others:
         table = pd.Series(
-            {words: _cell(score) for words, score in others.items()},
+            {words: tables.cell(score) for words, score in others.items()},
             name=f"{audit.case.scale.title} (95% interval)",
         )
         report.table("alternatives", table.rename_axis("The score for").to_frame(), "s")
+    report.thumbnail(histogram_thumbnail(_many_scores(audit)))
+
+
+def _many_scores(audit: Audit) -> Any:
+    if audit.null is None:
+        return [each.estimate for each in audit.metrics.values()]
     lottery = audit["split-lottery"].table
-    report.thumbnail(histogram_thumbnail(audit.null.null_scores if lottery is None else lottery["score"]))
+    return audit.null.null_scores if lottery is None else lottery["score"]
+
+
+def _measures(report: Report, audit: Audit) -> None:
+    report.table("metrics", tables.metrics(audit), "s")
+    if "roc_auc" in audit.metrics and len(audit.data.classes) <= curves.MOST_CLASSES:
+        report.claim("figure.roc", True)
+        report.figure("roc", curves.roc(audit.case))
+    if (subgroups := tables.subgroups(audit)) is not None:
+        report.claim("subgroups", True)
+        report.value("by", str(subgroups.index.name), "s")
+        report.table("subgroups", subgroups, "s")
 
 
 def _tables(report: Report, audit: Audit) -> None:
@@ -110,12 +133,6 @@ def _tables(report: Report, audit: Audit) -> None:
     report.claim("left_out", bool(omissions))
     if omissions:
         report.table("left_out", pd.DataFrame(omissions, columns=["Left out", "Reason"]), "s")
-
-
-def _cell(score: Interval) -> str:
-    both = ends(score)
-    spread = " to ".join(written(end, typeset=True) for end in both) if both else "too uncertain"
-    return f"{written(score.estimate, typeset=True)} ({spread})"
 
 
 def _capital(words: str) -> str:

@@ -46,7 +46,8 @@ def calibration_curve(predictions: Predictions, bins: int = 10) -> pd.DataFrame:
     """The mean probability and the share of events, in up to `bins` bins of about equal size."""
     if bins < 1:
         raise FoldwiseError(f"bins is {bins}. Use at least 1; 10 is usual.")
-    rows = predictions.rows
+    rows, groups = predictions.rows, predictions.data.groups
+    unit = rows if groups is None else groups[rows]
     # Repeated folds test each row several times, which adds no rows.
     weight = 1 / np.bincount(rows)[rows]
     count = min(bins, max(1, round(weight.sum()) // _FEWEST_IN_A_BIN))
@@ -55,9 +56,9 @@ def calibration_curve(predictions: Predictions, bins: int = 10) -> pd.DataFrame:
         part = periods_of(risk, count)
         size = np.bincount(part, weight)
         predicted, observed = (np.bincount(part, weight * each) / size for each in (risk, happened))
-        curves.append(
-            (name, {"predicted": predicted, "observed": observed, "rows": size.round().astype(int)})
-        )
+        units = np.bincount(np.unique(part * len(predictions.data) + unit) // len(predictions.data))
+        sizes = {"rows": size.round().astype(int), "units": units}
+        curves.append((name, {"predicted": predicted, "observed": observed, **sizes}))
     return _stacked(curves)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from foldwise.auditing.case import Case
-from foldwise.auditing.finding import MATERIAL, Sentence, ends
+from foldwise.auditing.finding import MATERIAL, Sentence, ends, unit_of
 from foldwise.auditing.output import charts
 from foldwise.evaluation.gap import Gap
 
@@ -15,20 +15,22 @@ CAPTION = "Lines are 95% intervals, and the dotted line is what guessing gives."
 
 def is_real(gap: Gap) -> bool:
     """A gap that only just matters must also hold for other groups."""
-    if gap.gap < MATERIAL or not gap.p_value < SIGNIFICANT:
+    material = MATERIAL * unit_of(gap.hard, gap.metric)
+    if gap.gap < material or not gap.p_value < SIGNIFICANT:
         return False
-    return gap.interval().low > 0 or gap.gap - gap.row_spread.error >= MATERIAL
+    return gap.interval().low > 0 or gap.gap - gap.row_spread.error >= material
 
 
 def verdict(gap: Gap, if_real: str) -> Sentence:
     """Words for a gap, which do not pass off doubt as absence."""
+    material = MATERIAL * unit_of(gap.hard, gap.metric)
     if is_real(gap):
         return Sentence(if_real)
-    if gap.gap >= MATERIAL:
+    if gap.gap >= material:
         return Sentence("That is too uncertain to call a leak, though it does not rule one out.")
-    if gap.gap <= -MATERIAL:
+    if gap.gap <= -material:
         return Sentence("So there is no sign of a leak.")
-    if (both := ends(gap.interval())) is None or both[1] >= MATERIAL:
+    if (both := ends(gap.interval())) is None or both[1] >= material:
         return Sentence("That is no sign of a leak, though the data leaves room for one.")
     return Sentence("That is too small to matter.")
 
@@ -38,7 +40,7 @@ def figure(case: Case, gap: Gap, easy: str, hard: str) -> Callable[[], Any]:
         charts.gap,
         case.scale,
         {
-            easy: gap.easy.resampling(gap.hard.data.groups, gap.hard.data.times).interval(),
-            hard: gap.hard.interval(),
+            easy: gap.easy.resampling(gap.hard.data.groups, gap.hard.data.times).interval(gap.metric),
+            hard: gap.hard.interval(gap.metric),
         },
     )

@@ -3,8 +3,9 @@
 from functools import partial
 
 from foldwise.auditing.case import Case
+from foldwise.auditing.checks.no_signal import ranks_well
 from foldwise.auditing.design import ladder
-from foldwise.auditing.finding import MATERIAL, Check, Finding, Sentence
+from foldwise.auditing.finding import Check, Finding, Sentence
 from foldwise.auditing.output import charts
 from foldwise.evaluation.gap import Gap
 
@@ -17,7 +18,8 @@ def examine(case: Case) -> Finding:
     leads = {
         name: Gap(by_model[chosen], each).interval() for name, each in by_model.items() if name != chosen
     }
-    useless = max(above_chance.values()) <= 0
+    ranking = ranks_well(case) if max(above_chance.values()) <= 0 else Sentence()
+    useless = max(above_chance.values()) <= 0 and not ranking
     figures = {}
     if leads:
         rival = max(leads, key=above_chance.__getitem__)
@@ -38,7 +40,9 @@ def examine(case: Case) -> Finding:
         )
     if useless:
         sentence += "But no model scores better than guessing, so none is worth using."
-    elif (flattery := max(above_chance.values()) - case.honest.lead().estimate) >= MATERIAL:
+    elif ranking:
+        sentence += ranking
+    elif (flattery := max(above_chance.values()) - case.honest.lead().estimate) >= case.material:
         words = (
             "The best of the models scores {flattery} more than the score to report, but that may be the "
             "luck of the pick."

@@ -15,7 +15,7 @@ LEVEL = 0.05
 
 
 def examine(case: Case) -> Finding:
-    test, lead = case.null, case.honest.lead()
+    test, lead = case.null, case.reported.lead()
     sentence = Sentence(
         "The score to report differs from guessing by {lead}. In a separate test, {model} on the real "
         "targets was set against {permutations} shuffles of them (p = {p_value}).",
@@ -28,8 +28,11 @@ def examine(case: Case) -> Finding:
             "unit": test.unit,
         },
     )
-    beats_null, beats_chance = test.p_value <= LEVEL, (ends(lead) or [0])[0] > 0
-    if beats_null and beats_chance:
+    beats_null, beats_chance = test.p_value <= LEVEL, _beats_chance(case)
+    ranking = Sentence() if beats_chance else ranks_well(case)
+    if ranking:
+        sentence += ranking
+    elif beats_null and beats_chance:
         sentence += "Both show that the features predict the target."
     elif beats_chance:
         sentence += "So there is a signal, though that test of a linear model misses it."
@@ -39,13 +42,42 @@ def examine(case: Case) -> Finding:
         sentence += "So there is some signal, but the score to report does not show it."
     else:
         sentence += "Nothing shows that the features predict the target."
-    found = beats_chance or (beats_null and lead.estimate > 0)
+    found = beats_chance or bool(ranking) or (beats_null and lead.estimate > 0)
     table = pd.DataFrame({"score": test.null_scores}).rename_axis("permutation")
     figure = partial(charts.histogram, table["score"], test.metric.label, "Shuffles", [test.score])
     remedy = "" if found else _remedy(case)
     return Finding(
         CODE, "ok" if found else "problem", sentence, lead, remedy, figures={"null": figure}, table=table
     )
+
+
+def examine_predictions(case: Case) -> Finding:
+    lead = case.reported.lead()
+    sentence = Sentence("The score differs from guessing by {lead}.", {"lead": lead})
+    if _beats_chance(case):
+        return Finding(CODE, "ok", sentence + "So the predictions go with the target.", lead)
+    if ranking := ranks_well(case):
+        return Finding(CODE, "ok", sentence + ranking, lead)
+    is_reversed = len(case.data.classes) == 2 and case.reported.has_probabilities
+    is_reversed = is_reversed and case.reported.score("roc_auc") < 0.5
+    advice = "If the probabilities are those of the other class, name it with --positive." * is_reversed
+    words = "Nothing shows that the predictions go with the target."
+    return Finding(CODE, "problem", sentence + words, lead, advice=advice)
+
+
+def ranks_well(case: Case) -> Sentence:
+    """Words for a model that only its threshold, or its confidence, holds back. Empty for any other."""
+    if case.ranking is None or (ends(case.ranking) or [0])[0] <= 0.5:
+        return Sentence()
+    words = "The model does rank the rows, with an AUC of {auc}, which this score alone cannot show."
+    return Sentence(words, {"auc": case.ranking})
+
+
+def _beats_chance(case: Case) -> bool:
+    """Any sensitivity can be had by moving the threshold, so that alone shows nothing."""
+    if case.reported.metric.follows_threshold:
+        return (ends(case.reported.lead("balanced_accuracy")) or [0])[0] > 0
+    return (ends(case.reported.lead()) or [0])[0] > 0
 
 
 def _remedy(case: Case) -> str:
@@ -69,13 +101,13 @@ CHECK = Check(
         "ok": "The score is better than guessing",
     },
     background=(
-        "Targets that mean nothing can still score well by luck. So we shuffled the targets many times, "
-        "keeping together whatever belongs together, and fitted a quick linear model to each shuffle."
+        "Targets that mean nothing can still score well by luck, so a score must beat guessing by more "
+        "than luck explains."
     ),
     captions={
         "null": (
             "The line is the quick model's score on the real targets, and the bars are its scores on "
-            "shuffled ones."
+            "shuffled ones. Whatever belongs together was shuffled together."
         )
     },
     remedy_title="How to test another model in the same way",

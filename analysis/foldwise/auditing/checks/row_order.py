@@ -12,7 +12,7 @@ from foldwise.auditing.case import Case
 from foldwise.auditing.data import hints
 from foldwise.auditing.data.dataset import FEWEST_PEOPLE, Rows
 from foldwise.auditing.design.splits import FOLDS
-from foldwise.auditing.finding import MATERIAL, Alternative, Check, Finding, Sentence, not_applicable
+from foldwise.auditing.finding import Alternative, Check, Finding, Sentence, not_applicable
 from foldwise.auditing.output import charts
 from foldwise.evaluation.dataset import Split
 from foldwise.evaluation.intervals import Interval
@@ -49,7 +49,7 @@ class _Folding:
         data, bench = self.case.data, self.case.bench
         splits = [split for seed in seeds for split in self.splits(seed)]
         X, y = data.matrix[self.rows], data.y[self.rows]
-        every = cross_predict(bench.linear[1], X, y, splits, n_jobs=bench.n_jobs)
+        every = cross_predict(bench.linear[1], X, y, splits, metric=data.metric, n_jobs=bench.n_jobs)
         return [every.only_splits(part.tolist()) for part in np.arange(len(splits)).reshape(len(seeds), -1)]
 
 
@@ -62,10 +62,11 @@ def examine(case: Case) -> Finding:
     if folding.units.max() < folding.n_folds:
         return not_applicable(CODE, "Each group is a fold of its own, so their order cannot matter.")
     in_order, *shuffled = folding.predict([None, *range(FIRST_SHUFFLES)])
-    if np.mean([_usual_score(each) for each in shuffled]) - _usual_score(in_order) >= MATERIAL / 2:
+    sign, material = in_order.metric.sign, case.material
+    if sign * (np.mean([_usual_score(each) for each in shuffled]) - _usual_score(in_order)) >= material / 2:
         shuffled += folding.predict([*range(FIRST_SHUFFLES, SHUFFLES)])
     scores = pd.Series([_usual_score(each) for each in shuffled], name="score")
-    gaps = scores - _usual_score(in_order)
+    gaps = sign * (scores - _usual_score(in_order))
     size = Interval(float(gaps.mean()), float(gaps.min()), float(gaps.max()), float(gaps.std()))
     sentence = Sentence(
         f"With {{folds}} plain folds {'of whole groups ' * (case.scheme.groups is not None)}in the order of "
@@ -75,18 +76,18 @@ def examine(case: Case) -> Finding:
             "folds": folding.n_folds,
             "in_order": _usual_score(in_order),
             "shuffled": float(scores.mean()),
-            "gap": size.estimate,
+            "gap": sign * size.estimate,
             "pooled": in_order.pooled(),
         },
     )
     contents = _contents(in_order, data.classes)
-    metric = "Balanced accuracy" if data.classifies else "R², averaged over folds"
+    metric = case.scale.title + ", averaged over folds" * (not data.classifies)
     figures = {"order_gap": partial(charts.histogram, scores, metric, "Shuffles", [_usual_score(in_order)])}
-    if not (size.low > 0 and size.estimate >= max(MATERIAL, 3 * size.standard_error)):
+    if not (size.low > 0 and size.estimate >= max(material, 3 * size.standard_error)):
         return Finding(
             CODE,
             "ok",
-            sentence + "So the order does not clearly lower the score.",
+            sentence + "So the order does not clearly harm the score.",
             size,
             table=contents,
         )
@@ -103,8 +104,8 @@ def examine(case: Case) -> Finding:
     if (steps >= 0).all() or (steps <= 0).all():
         words = "The rows are sorted by the target, so each unshuffled fold tests values that training lacks."
         return replace(finding, sentence=sentence + words)
-    if not data.classifies and np.mean([each.pooled() for each in shuffled]) - in_order.pooled() < min(
-        MATERIAL, size.estimate / 2
+    if data.metric == "r2" and np.mean([each.pooled() for each in shuffled]) - in_order.pooled() < min(
+        material, size.estimate / 2
     ):
         words = "The order narrows each fold, which lowers its R² though the predictions are no worse."
         return replace(finding, sentence=sentence + words)

@@ -50,12 +50,22 @@ def set_aside(bench: Bench) -> Bench:
         replace(each, leave_out=each.leave_out and not set(each.names) & set(data.said.features))
         for each in find_suspects(screen)
     ]
-    bench = bench.noting(CODE, _Screened(strongest, screen.alone[strongest].interval(), suspects))
+    bench = bench.noting(CODE, _Screened(strongest, _alone(screen, strongest), suspects))
     if not (dropped := [name for each in suspects if each.leave_out for name in each.names]):
         return bench
     omitted = [Omission(f"column '{name}'", "it may give the target away") for name in dropped]
     data = replace(data.without(dropped), left_out=data.left_out + omitted)
     return bench.with_data(data).noting("dropped", dropped)
+
+
+def _alone(screen: Screen, name: str) -> Interval:
+    """The screen has a metric of its own, so another needs another fit."""
+    data = screen.bench.data
+    if data.asked_metric is None:
+        return screen.alone[name].interval()
+    bench = replace(screen.bench.with_data(replace(data, features=data.features[[name]])), own=None)
+    comparison = bench.compare(splits=screen.splits)
+    return comparison.predictions[comparison.best].interval()
 
 
 def examine(case: Case) -> Finding:

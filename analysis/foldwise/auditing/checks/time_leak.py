@@ -48,6 +48,8 @@ def go_forward(bench: Bench) -> Bench:
         metric=data.metric,
         n_jobs=bench.n_jobs,
     )
+    easy, hard = (replace(data.at_threshold(side), metric=gap.metric) for side in (gap.easy, gap.hard))
+    gap = Gap(easy, hard)
     bench = bench.noting(CODE, _Measured(gap, model, later))
     forward = time.certainty == "sure" or (time.certainty == "likely" and leaks.is_real(gap))
     return replace(bench, scheme=later) if forward else bench

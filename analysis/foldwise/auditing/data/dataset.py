@@ -9,8 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api import types
 
+from foldwise.auditing.data import hints
 from foldwise.auditing.options import Options, Task
 from foldwise.errors import FoldwiseError
+from foldwise.evaluation.dataset import Split
+from foldwise.evaluation.predictions import Predictions
 from foldwise.inputs.tables.names import name_key
 
 Rows = NDArray[np.intp]
@@ -115,6 +118,45 @@ class Signal:
 
 
 @dataclass(frozen=True, eq=False)
+class OwnSplit:
+    """How the user split the rows."""
+
+    splits: list[Split]
+    column: str | None = None
+    guessed: bool = False
+
+    def tested(self, n_rows: int) -> NDArray[np.bool_]:
+        return np.bincount(np.concatenate([test for _, test in self.splits]), minlength=n_rows) > 0
+
+
+class Predicted(NamedTuple):
+    """What the user's own model predicted, for the rows in `made`."""
+
+    columns: tuple[str, ...]
+    kind: Literal["labels", "quantities", "probabilities"]
+    values: NDArray[Any]
+    made: NDArray[np.bool_]
+
+
+class Subgroups(NamedTuple):
+    """The column whose levels are each scored."""
+
+    name: str
+    codes: Rows
+    names: tuple[str, ...]
+
+
+class Resampled(NamedTuple):
+    """Oversampling, whose rows the data set goes without."""
+
+    whole: "Dataset"
+    are_copies: bool
+    is_complete: bool
+    is_tested: bool
+    """Whether the user's own split tests any of those rows."""
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """`features` holds floats and pandas categories. `given` is what a user's own model expects instead."""
 
@@ -133,6 +175,14 @@ class Dataset:
     other_units: tuple[Column, ...] = ()
     """Columns whose levels might be new when the model is used, though the score does not hold them out."""
     said: Said = field(default_factory=Said)
+    asked_metric: Any = None
+    threshold: float | None = None
+    is_swapped: bool = False
+    """Whether the first of two classes was moved to the end, where the positive one stands."""
+    own_split: OwnSplit | None = None
+    predicted: Predicted | None = None
+    by: Subgroups | None = None
+    resampled: Resampled | None = None
     origin: Origin | None = None
     signal: Signal | None = None
     left_out: list[Omission] = field(default_factory=list)
@@ -149,8 +199,22 @@ class Dataset:
         return self.task == "classification"
 
     @property
-    def metric(self) -> str:
-        return "balanced_accuracy" if self.classifies else "r2"
+    def metric(self) -> Any:
+        """A name, or from Python a scorer."""
+        return self.asked_metric or ("balanced_accuracy" if self.classifies else "r2")
+
+    @property
+    def sorted_classes(self) -> tuple[str, ...]:
+        return self.classes[::-1] if self.is_swapped else self.classes
+
+    @cached_property
+    def classes_are_large(self) -> bool:
+        """A class, with its name and size, must not stand for a few people."""
+        sizes = (self.people_in(self.y == code) for code in range(len(self.classes)))
+        return min(sizes) >= FEWEST_PEOPLE and not hints.names_a_label(self.target)
+
+    def at_threshold(self, predictions: Predictions) -> Predictions:
+        return predictions if self.threshold is None else predictions.at_threshold(self.threshold)
 
     @property
     def noun(self) -> str:
@@ -201,7 +265,7 @@ def model_columns(frame: pd.DataFrame, like: pd.DataFrame | None = None) -> pd.D
             columns[name] = values.astype("category" if like is None else like[name].dtype)
     # In a fixed order, so that a forest's random choices do not depend on the file's.
     order = sorted(columns, key=lambda name: (columns[name].dtype == "category", name_key(name)))
-    return pd.DataFrame({name: columns[name] for name in order})
+    return pd.DataFrame({name: columns[name] for name in order}, pd.RangeIndex(len(frame)))
 
 
 def as_matrix(features: pd.DataFrame) -> NDArray[np.float64]:

@@ -36,7 +36,7 @@ def named_roles(table: Table, options: Options) -> dict[str, str]:
         raise FoldwiseError("Name the column to predict with --target.")
     if "group" in options and options.get("no_group"):
         raise FoldwiseError("--group and --no-group contradict each other. Give only one of them.")
-    given = {role: options.get(role) for role in ("target", "group", "block", "time")}
+    given = {role: options.get(role) for role in ("target", "group", "block", "time", "fold")}
     roles = {role: table.find(str(name)) for role, name in given.items() if name is not None}
     if len(set(roles.values())) < len(roles):
         raise FoldwiseError(f"One column is given two roles among {', '.join(roles)}. Give each its own.")

@@ -1,23 +1,33 @@
 """From a table to a data set: each column gets a role, or is left out for a reason that is given."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from foldwise.auditing.data import hints
+from foldwise.auditing.data import hints, own_split
 from foldwise.auditing.data.dataset import (
     MIN_ROWS,
+    Column,
     Dataset,
     Omission,
     Origin,
+    Resampled,
+    Rows,
     Said,
+    Subgroups,
     at_least_few,
     check_enough,
     model_columns,
 )
+from foldwise.auditing.data.oversampling import made_rows
+from foldwise.auditing.data.predicted import are_quantities, class_named_by, read_predicted
 from foldwise.auditing.data.roles import Roles, find_roles, named_roles
-from foldwise.auditing.data.targets import extreme_values, read_target
+from foldwise.auditing.data.scoring import scored_as_asked
+from foldwise.auditing.data.targets import extreme_values, label_of, read_target
 from foldwise.auditing.options import Options
 from foldwise.errors import FoldwiseError
 from foldwise.inputs.tables import Table
@@ -25,26 +35,61 @@ from foldwise.inputs.tables import Table
 MAX_CATEGORIES = 1000
 
 
-def table_dataset(table: Table, options: Options) -> Dataset:
+def table_dataset(table: Table, options: Options, n_training: int | None = None) -> Dataset:
+    """The rows after the first `n_training` came from the user's table of test rows."""
+    whole, kept = _dataset(table, options, n_training)
+    if whole.predicted or (made := made_rows(whole)) is None:
+        return whole
+    try:
+        data, _ = _dataset(table, options, n_training, without=kept[made.rows])
+    except FoldwiseError as error:
+        raise FoldwiseError(
+            f"{table.name} seems to have been oversampled, and cannot be audited without the "
+            f"{made.rows.sum():,} rows that this made. {error}"
+        ) from error
+    is_tested = bool(whole.own_split and whole.own_split.tested(whole.rows)[made.rows].any())
+    return replace(data, resampled=Resampled(whole, made.are_copies, made.is_complete, is_tested))
+
+
+def _dataset(
+    table: Table, options: Options, n_training: int | None, without: Rows | None = None
+) -> tuple[Dataset, Rows]:
+    """The data set, and the places of its rows in the table."""
     named = named_roles(table, options)
     said, target = _said(table, options, named["target"]), named["target"]
     left_out = [_rows(lines, reason, table) for reason, lines in table.skipped.items()]
     quantities = [named.get("time"), target if options.get("task") == "regression" else None]
     frame, unreadable = _read_columns(table, named, quantities)
-    frame = _with_values(frame, named, table, left_out).reset_index(drop=True)
-    task, task_reason, y, classes = read_target(target, frame[target], options.get("task"))
-    roles = find_roles(frame, named, said, frame[target] if classes else None, list(unreadable))
+    if without is not None:
+        left_out.append(_rows(frame.index[without], "made by oversampling", table))
+        frame = frame.drop(frame.index[without])
+    frame = _with_values(frame, named, table, left_out)
+    kept, frame = table.cells.index.get_indexer(frame.index), frame.reset_index(drop=True)
+
+    outputs = _prediction_columns(table, options, named, unreadable)
+    is_quantity = bool(outputs) and are_quantities(frame[outputs], frame[target])
+    task, task_reason, y, classes = read_target(
+        target, frame[target], options.get("task", "regression" if is_quantity else None)
+    )
+    taken = {*named.values(), *said.features, *said.trusted, *outputs}
+    splitting = [name for name in frame if name not in taken and own_split.looks_like_a_split(frame[name])]
+    described = frame.drop(columns=[*outputs, *splitting, *filter(None, [named.get("fold")])])
+    slipped = [name for name in unreadable if name in described]
+    roles = find_roles(described, named, said, frame[target] if classes else None, slipped)
+    roles.not_features |= dict.fromkeys(splitting, "it looks like a split into training and test rows")
     for name, error in unreadable.items():
         if name in said.features or not (
-            said.features or name in said.excluded or name in roles.not_features
+            outputs or said.features or name in said.excluded or name in roles.not_features
         ):
             raise error
-    names = _feature_names(frame.drop(columns=target), said, roles.not_features, left_out)
+    names = [] if outputs else _feature_names(frame.drop(columns=target), said, roles.not_features, left_out)
     data = Dataset(
         source="table",
         target=target,
         task=task,
-        task_reason=task_reason,
+        task_reason="its predictions fall between its values"
+        if is_quantity and "task" not in options
+        else task_reason,
         y=y,
         classes=classes,
         features=model_columns(frame[names]),
@@ -54,12 +99,72 @@ def table_dataset(table: Table, options: Options) -> Dataset:
         time=roles.time,
         other_units=tuple(roles.other_units),
         said=said,
+        by=_subgroups(frame[table.find(options["by"])], target) if "by" in options else None,
         origin=Origin(frame, options, tuple(roles.row_labels), _day_first(table, roles)),
         left_out=left_out,
         notes=_notes(frame, names, roles) + ([] if classes else extreme_values(y)),
         private_notes=list(table.notes),
     )
-    return check_enough(data)
+    # The 0 of "pred_0" may well number a model, so only a class that is a word can be named by a column.
+    is_named = len(outputs) == 1 and frame[target].dtype != float and frame[outputs[0]].dtype == float
+    event = class_named_by(outputs[0], classes) if is_named else None
+    data = scored_as_asked(check_enough(data), options, event)
+    if outputs:
+        data = replace(data, predicted=read_predicted(frame[outputs], data))
+
+    if n_training is not None:
+        split = own_split.from_test_rows(kept >= n_training)
+    elif "fold" in named:
+        split = own_split.from_column(frame[named["fold"]])
+    elif "cv" in options:
+        groups = _as_sorted_by_numpy(frame[data.group.name], data.group) if data.group else None
+        split = own_split.from_cv(options["cv"], data, groups, kept, len(table.cells))
+    else:
+        guesses = (
+            own_split.guessed_from(frame[name], data) for name in splitting if name not in said.excluded
+        )
+        return _noting_missing(replace(data, own_split=next(filter(None, guesses), None)), table, kept), kept
+    return _noting_missing(own_split.with_split(data, split), table, kept), kept
+
+
+def _prediction_columns(
+    table: Table, options: Options, named: dict[str, str], unreadable: dict[str, FoldwiseError]
+) -> list[str]:
+    names = list(map(table.find, options.get("predictions", ())))
+    for name in names:
+        if name in unreadable:
+            raise unreadable[name]
+        if name in named.values() or names.count(name) > 1:
+            raise FoldwiseError(f"'{name}' is given two roles, one of them in --predictions. Give it one.")
+    return names
+
+
+def _noting_missing(data: Dataset, table: Table, kept: Rows) -> Dataset:
+    """Training rows need no prediction. Test rows with none are left out of the score."""
+    if data.predicted is None:
+        return data
+    tested = data.own_split.tested(data.rows) if data.own_split else np.ones(data.rows, dtype=bool)
+    if (missing := tested & ~data.predicted.made).any():
+        if len(np.unique(data.y[tested & ~missing])) < max(2, len(data.classes)):
+            raise FoldwiseError("Too few of the test rows have a prediction to score. Fill in the others.")
+        data.left_out.append(_rows(table.cells.index[kept[missing]], "no prediction", table))
+    return data
+
+
+def _subgroups(values: pd.Series, target: str) -> Subgroups:
+    if values.name == target:
+        raise FoldwiseError(f"'{target}' is the target. Give --by a column such as the site or the sex.")
+    codes, levels = pd.factorize(values, sort=True)
+    names = (*(label_of(level).removesuffix(" 00:00:00") for level in levels), "No value")
+    return Subgroups(str(values.name), np.where(codes < 0, len(levels), codes), names)
+
+
+def _as_sorted_by_numpy(values: pd.Series, group: Column) -> Any:
+    """scikit-learn's splitters deal groups in sorted order, and numbers sort otherwise than their text."""
+    if group.start_of or values.isna().any():
+        return group.codes
+    numbers = pd.to_numeric(values, errors="coerce")
+    return numbers if numbers.nunique() == group.levels else values
 
 
 def _said(table: Table, options: Options, target: str) -> Said:

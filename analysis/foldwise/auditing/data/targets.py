@@ -33,8 +33,11 @@ def read_target(name: str, values: pd.Series, asked: Task | None) -> Target:
     if task == "regression":
         return Target(task, reason, values.to_numpy(dtype=float), ())
     codes, levels = pd.factorize(values, sort=True)
-    names = (f"{level:.15g}" if isinstance(level, float) else str(level) for level in levels)
-    return Target(task, reason, codes, tuple(names))
+    return Target(task, reason, codes, tuple(map(label_of, levels)))
+
+
+def label_of(level: Any) -> str:
+    return f"{level:.15g}" if isinstance(level, float) else str(level)
 
 
 def _infer(values: pd.Series) -> tuple[Task, str]:

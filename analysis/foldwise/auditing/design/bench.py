@@ -69,7 +69,7 @@ class Bench:
 
     @cached_property
     def linear(self) -> tuple[str, Any]:
-        return ladder.fixed_linear(self.data)
+        return ladder.linear_for_metric(self.data)
 
     @property
     def rows(self) -> Rows:
@@ -89,7 +89,9 @@ class Bench:
             model = self.models[name]
             rows = dataset_for(model, self.X, self.data.y, scheme.units, scheme.times)
             predicted = predict_splits(model, rows, splits, self.n_jobs, name)
-            self._fitted[key] = replace(predicted, metric=metric_for(rows, self.data.metric))
+            self._fitted[key] = self.data.at_threshold(
+                replace(predicted, metric=metric_for(rows, self.data.metric))
+            )
         return self._fitted[key]
 
     def compare(self, scheme: Scheme | None = None, splits: list[Split] | None = None) -> Comparison:

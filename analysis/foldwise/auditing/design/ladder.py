@@ -1,17 +1,19 @@
 """The default models, simplest first. Everything that is learnt from data is inside them."""
 
 import re
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import compose, ensemble, impute, linear_model, pipeline, preprocessing
+from sklearn import compose, ensemble, impute, linear_model, model_selection, pipeline, preprocessing
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from foldwise.auditing.data.dataset import Dataset
+from foldwise.auditing.design.classifiers import BALANCED
 
 ONE_HOT_LEVELS = 30
 FOREST_ROWS = 20_000
@@ -21,17 +23,6 @@ BOOSTING_ROWS = 500
 BOOSTING_WIDTH = 500
 # Beyond this many weights, Newton's method and a thousand logistic fits both become slow.
 FEW_WEIGHTS = 300
-
-
-class BalancedBoosting(ensemble.HistGradientBoostingClassifier):
-    """Divides each class's probability by its share of the rows, which fits faster than class weights."""
-
-    def fit(self, X: Any, y: Any) -> Self:
-        self.shares_ = np.unique(y, return_counts=True)[1] / len(y)
-        return super().fit(X, y)
-
-    def predict(self, X: Any) -> Any:
-        return self.classes_[(self.predict_proba(X) / self.shares_).argmax(axis=1)]
 
 
 def width(data: Dataset) -> int:
@@ -68,13 +59,24 @@ def fixed_linear(data: Dataset) -> tuple[str, Any]:
     if not data.classifies:
         name, model = "ridge regression", _ridge(data)
     elif _few_weights(data):
-        name, model = "logistic regression", _logistic(data)
+        name, model = (
+            "logistic regression",
+            linear_model.LogisticRegression(class_weight="balanced", **_logistic(data)),
+        )
     else:
         name, model = (
             "a ridge classifier",
             linear_model.RidgeClassifier(columns / 10, class_weight="balanced"),
         )
     return name, make_pipeline(*preparation(data.features), model)
+
+
+def linear_for_metric(data: Dataset) -> tuple[str, Any]:
+    """`fixed_linear`, unless the metric or the threshold may need true probabilities."""
+    if not data.classifies or (data.metric == "balanced_accuracy" and data.threshold is None):
+        return fixed_linear(data)
+    model = _classifier(data, linear_model.LogisticRegression, **_logistic(data))
+    return "logistic regression", make_pipeline(*preparation(data.features), model)
 
 
 def least_squares(data: Dataset) -> tuple[str, Any]:
@@ -88,7 +90,7 @@ def least_squares(data: Dataset) -> tuple[str, Any]:
 def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
     """The ladder, and a note for a rung that data of this size goes without."""
     if data.classifies:
-        linear = _logistic(data)
+        linear = _classifier(data, linear_model.LogisticRegression, **_logistic(data))
     elif _tall(data) or data.group:
         linear = _ridge(data)
     else:
@@ -115,13 +117,12 @@ def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
 
 def as_code(model: Any, data: Dataset, *imports: str) -> str:
     """Plain scikit-learn for this rung, on a data frame of the features."""
-    last = " ".join(repr(model[-1]).split())
-    last = last.replace("BalancedBoosting(", "HistGradientBoostingClassifier(class_weight='balanced', ")
+    last = _in_scikit_learn(model[-1], data)
     filling = "SimpleImputer(add_indicator=True, keep_empty_features=True), "
     scaling = filling * bool(np.isnan(data.matrix).any()) + "StandardScaler()"
     if data.features.select_dtypes("category").columns.empty:
         lines = [f"model = make_pipeline({scaling}, {last})"]
-    elif type(model[-1]).__module__.startswith("sklearn.linear_model"):
+    elif hasattr(getattr(model[-1], "estimator", model[-1]), "fit_intercept"):
         lines = [
             f"numbers = make_pipeline({scaling}), make_column_selector(dtype_include='number')",
             f"categories = OneHotEncoder(handle_unknown='ignore', max_categories={ONE_HOT_LEVELS}, "
@@ -137,9 +138,20 @@ def as_code(model: Any, data: Dataset, *imports: str) -> str:
             f"{last})",
         ]
     called = set(re.findall(r"(\w+)\(", " ".join(lines)))
-    homes = (compose, ensemble, impute, linear_model, pipeline, preprocessing)
+    homes = (compose, ensemble, impute, linear_model, model_selection, pipeline, preprocessing)
     needed = [f"from {home.__name__} import {name}" for home in homes for name in called & set(home.__all__)]
     return "\n".join([*merged_imports([*needed, *imports]), "", *lines])
+
+
+def _in_scikit_learn(model: Any, data: Dataset) -> str:
+    """Of two classes, to go by their shares is to set a threshold. Of more, class weights come close."""
+    plain = next((base for base, balanced in BALANCED.items() if type(model) is balanced), None)
+    if plain and len(data.classes) == 2:
+        model = FixedThresholdClassifier(plain(**model.get_params()), threshold=float(f"{data.y.mean():.3g}"))
+    elif plain:
+        weights = None if data.metric in ("roc_auc", "average_precision", "brier", "log_loss") else "balanced"
+        model = plain(**model.get_params() | {"class_weight": weights})
+    return " ".join(model.__repr__(N_CHAR_MAX=10_000).split())
 
 
 def merged_imports(lines: list[str]) -> list[str]:
@@ -167,9 +179,15 @@ def _ridge(data: Dataset) -> Any:
     return linear_model.Ridge(alpha=1 if _tall(data) else width(data))
 
 
-def _logistic(data: Dataset) -> Any:
-    solver = "newton-cholesky" if _few_weights(data) else "lbfgs"
-    return linear_model.LogisticRegression(class_weight="balanced", solver=solver, max_iter=1000)
+def _classifier(data: Dataset, kind: Any, **settings: Any) -> Any:
+    if data.threshold is not None:
+        return FixedThresholdClassifier(kind(**settings), threshold=data.threshold)
+    # Plain accuracy is highest where the likeliest class is predicted.
+    return (kind if data.metric == "accuracy" else BALANCED[kind])(**settings)
+
+
+def _logistic(data: Dataset) -> dict[str, Any]:
+    return {"solver": "newton-cholesky" if _few_weights(data) else "lbfgs", "max_iter": 1000}
 
 
 def _forest(data: Dataset) -> Any:
@@ -177,7 +195,7 @@ def _forest(data: Dataset) -> Any:
     if data.rows > FOREST_ROWS:
         shared["max_samples"] = FOREST_ROWS // 4
     if data.classifies:
-        return ensemble.RandomForestClassifier(min_samples_leaf=2, class_weight="balanced", **shared)
+        return _classifier(data, ensemble.RandomForestClassifier, min_samples_leaf=2, **shared)
     columns = data.features.shape[1]
     # A tree's cost is its rows times the features that each split tries.
     is_large = columns > 100 or data.rows * columns > FOREST_CELLS
@@ -194,5 +212,5 @@ def _boosting(data: Dataset) -> Any:
     elif data.matrix.size > FOREST_BESIDE_BOOSTING:
         shared["max_bins"] = 63
     if data.classifies:
-        return BalancedBoosting(learning_rate=0.15, **shared)
+        return _classifier(data, ensemble.HistGradientBoostingClassifier, learning_rate=0.15, **shared)
     return ensemble.HistGradientBoostingRegressor(learning_rate=0.15, **shared)

@@ -6,8 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from foldwise.auditing.design.bench import Bench
+from foldwise.auditing.finding import unit_of
 from foldwise.errors import FoldwiseError
 from foldwise.evaluation.comparison import Comparison
+from foldwise.evaluation.dataset import Split
 from foldwise.evaluation.gap import Gap
 from foldwise.evaluation.predictions import Predictions
 
@@ -32,9 +34,12 @@ class Selection:
         )
 
 
-def select(bench: Bench) -> Selection:
-    comparison = bench.compare()
-    if _is_plain(comparison):
+def select(bench: Bench, splits: list[Split] | None = None) -> Selection:
+    """One split cannot both choose a model and test it, so there the choice is always made in training."""
+    comparison = bench.compare(splits=splits)
+    if splits and len(splits) == 1 == len(bench.models):
+        return Selection(comparison, list(bench.models))
+    if (splits is None or len(splits) > 1) and _is_plain(comparison):
         return Selection(comparison)
     simplest = next(iter(bench.models))
     outer = comparison.predictions[simplest].splits
@@ -51,7 +56,8 @@ def _is_plain(comparison: Comparison) -> bool:
     """Whether each rival is clearly worse, or so exactly compared that picking between them gains nothing."""
     chosen = comparison.predictions[comparison.chosen]
     leads = (Gap(chosen, each).interval() for each in comparison.predictions.values() if each is not chosen)
-    return all(lead.low > 0 or lead.standard_error < NEGLIGIBLE_ERROR for lead in leads)
+    negligible = NEGLIGIBLE_ERROR * unit_of(chosen)
+    return all(lead.low > 0 or lead.standard_error < negligible for lead in leads)
 
 
 def _choice(tried: Comparison, part: list[int], simplest: str) -> str:

@@ -27,6 +27,8 @@ class Scheme:
     """No copy of a test row is trained on."""
     times: Rows | None = None
     """Every training row is earlier than every test row."""
+    near_copies: bool = False
+    """Whether `copies` also joins rows that are nearly the same."""
 
     @property
     def units(self) -> Rows | None:

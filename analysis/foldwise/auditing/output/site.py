@@ -158,6 +158,8 @@ def _arguments(root: Path, options: Mapping[str, Any]) -> dict[str, Any]:
     arguments = {name: value for name, value in options.items() if name != "n_jobs"}
     if "labels" in arguments and Path(arguments["labels"]).exists():
         arguments["labels"] = _relative(Path(arguments["labels"]), root)
+    if "test" in arguments:
+        arguments["test"] = _relative(Path(arguments["test"]), root)
     if "models" in arguments:
         arguments["models"] = [
             f"{_relative(Path(module), root) if module.endswith('.py') else module}:{name}"

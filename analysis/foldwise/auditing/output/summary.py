@@ -5,9 +5,11 @@ import shutil
 import textwrap
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from foldwise.auditing.data.dataset import Omission
 from foldwise.auditing.finding import Finding, written
-from foldwise.auditing.output import wording
+from foldwise.auditing.output import tables, wording
 from foldwise.publishing.templating import render
 
 if TYPE_CHECKING:
@@ -32,12 +34,16 @@ def as_text(audit: "Audit") -> str:
             *(wrapped(each, "  ") for each in _alternatives(audit)),
             "",
         ]
+    lines += [*_columns(tables.metrics(audit, typeset=False))]
+    lines += [*filter(None, [wrapped(audit.say(wording.operating_point(audit.case)))]), ""]
+    if (subgroups := tables.subgroups(audit, typeset=False)) is not None:
+        lines += [*_columns(subgroups), ""]
     lines.append(wrapped(_setting(audit), "Data:     "))
     if features := audit.say(wording.features(audit.data)):
-        lines.append(wrapped(features, "Features: "))
+        lines.append(wrapped(features, " " * 10 if audit.data.predicted else "Features: "))
     lines += [wrapped(audit.methods, "Methods:  "), ""]
     for finding in by_urgency(audit.findings):
-        lines.append(wrapped(finding.message, f"{MARKS[finding.outcome]:8}{finding.code:16}"))
+        lines.append(wrapped(finding.message, f"{MARKS[finding.outcome]:8}{finding.code:18}"))
         shown = [*finding.details, *_remedy(finding, audit).splitlines()]
         lines += [" " * 10 + _printable(line) for line in shown if line]
     lines.append("")
@@ -63,6 +69,8 @@ def as_html(audit: "Audit") -> str:
         notes=[*audit.data.private_notes, *audit.notes, wording.BLIND_SPOTS],
         left_out=[described(each) for each in audit.data.left_out],
         marks=MARKS,
+        tables=[each for each in (tables.metrics(audit), tables.subgroups(audit)) if each is not None],
+        operating_point=audit.say(wording.operating_point(audit.case)),
     )
 
 
@@ -73,6 +81,12 @@ def by_urgency(findings: list[Finding]) -> list[Finding]:
 def described(omission: Omission) -> str:
     places = ", ".join(omission.where[:3]) + ", ..." * (len(omission.where) > 3)
     return f"{omission.what}: {omission.reason}" + f" ({places})" * bool(places)
+
+
+def _columns(table: pd.DataFrame) -> list[str]:
+    rows = [[str(table.index.name), *table.columns], *([name, *cells] for name, *cells in table.itertuples())]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [_printable("  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
 
 
 def _alternatives(audit: "Audit") -> list[str]:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from foldwise.auditing.case import Case
-from foldwise.auditing.data import hints
-from foldwise.auditing.data.dataset import FEWEST_PEOPLE, Dataset
+from foldwise.auditing.data.dataset import Dataset, Predicted, at_least_few
 from foldwise.auditing.design import ladder
 from foldwise.auditing.finding import Fact, Finding, Names, Sentence, ends
+from foldwise.auditing.output.curves import class_names
 
 BLIND_SPOTS = (
-    "An audit cannot see what was done before it, such as selecting, scaling or oversampling on all rows, "
+    "An audit cannot see what was done before it, such as selecting, scaling or tuning on all rows, "
     "nor a grouping that no column records."
 )
 MOST_FEATURES_LISTED = 30
@@ -25,19 +25,53 @@ def headline(case: Case, findings: list[Finding]) -> Sentence:
     for each in conditions:
         facts |= each.facts
     provided = ", if " * bool(conditions) + " and ".join(each.words for each in conditions)
-    if ends(case.interval):
-        return Sentence(f"Report {{metric}} {{score}}, for {whom}{provided}.", facts)
-    facts |= {"score": case.interval.estimate, "doubt": str(case.interval.doubt).rstrip(".")}
-    return Sentence(f"Report {{metric}} {{score}} ({{doubt}}), for {whom}{provided}.", facts)
+    score = "{metric} {score}"
+    if not ends(case.score):
+        facts |= {"score": case.score.estimate, "doubt": str(case.score.doubt).rstrip(".")}
+        score += " ({doubt})"
+    if case.is_vouched_for:
+        return Sentence(f"Report {score}, for {whom}{provided}.", facts)
+    if case.overlap:
+        return Sentence(f"Do not rely on these predictions' {score}: their split is not a fair test.", facts)
+    return Sentence(f"These predictions have {score}, but the audit cannot see how they were made.", facts)
+
+
+def own_score(case: Case) -> Sentence:
+    """The user's number, where it is not the one in the first line."""
+    if case.own is None or case.own is case.reported:
+        return Sentence()
+    verdict = ", but is not a fair test" * bool(case.overlap and case.overlap.flaws)
+    return Sentence(f"The given split scores {{own}}{verdict}.", {"own": case.own.interval()})
+
+
+def operating_point(case: Case) -> Sentence:
+    """What sensitivity and the like refer to."""
+    data = case.data
+    if not data.classifies:
+        return Sentence()
+    if len(data.classes) > 2:
+        return Sentence("Each class is set against the rest in turn, and the results are averaged.")
+    event = Sentence("The positive class is '{event}'.", {"event": class_names(data)[1]})
+    if data.threshold is not None:
+        words = "It is predicted where its probability is at least {threshold}."
+        return event + Sentence(words, {"threshold": f"{data.threshold:g}"})
+    if data.predicted:
+        return (
+            event + "It is predicted where its probability is above a half." * case.reported.has_probabilities
+        )
+    if case.bench.own or data.metric == "accuracy":
+        return event + "The model's own rule says where it is predicted."
+    return event + "It is predicted where its probability is above its share of the training rows."
 
 
 def guessing(case: Case) -> Sentence:
-    sentence = Sentence("Guessing gives {chance}.", {"chance": case.scale.chance})
-    if case.data.classifies:
+    sentence = own_score(case) + Sentence("Guessing gives {chance}.", {"chance": case.scale.chance})
+    if case.data.classifies or case.data.metric == "mae":
         return sentence
     # The target's unit may be microvolts or millions, so these keep significant digits.
     mae, guessed = (
-        f"{float(f'{error:.3g}'):,.12g}" for error in (case.honest.score("mae"), case.honest.chance("mae"))
+        f"{float(f'{error:.3g}'):,.12g}"
+        for error in (case.reported.score("mae"), case.reported.chance("mae"))
     )
     words = "The mean absolute error is {mae}, against {baseline_mae} for guessing."
     return sentence + Sentence(words, {"mae": mae, "baseline_mae": guessed})
@@ -46,12 +80,13 @@ def guessing(case: Case) -> Sentence:
 def setting(case: Case) -> Sentence:
     """What was inferred and what was said, so that a reader can disagree."""
     data = case.data
+    verb = "The predictions are of" if data.predicted else "We predict"
     task = "a class" if data.classifies else "a quantity"
     sentence = Sentence(
-        f"We predict {subject(data).words} in {{rows}} rows. We treat it as {task}, because {{reason}}.",
+        f"{verb} {subject(data).words} in {{rows}} rows. We treat it as {task}, because {{reason}}.",
         _shared_facts(case) | {"reason": data.task_reason},
     )
-    if 0 < len(data.classes) <= 6 and _classes_are_large(data):
+    if 0 < len(data.classes) <= 6 and data.classes_are_large:
         sizes = " and ".join(", ".join(f"{rows:,}" for rows in np.bincount(data.y)).rsplit(", ", 1))
         words = "The classes are {classes}, with {sizes} rows."
         sentence += Sentence(words, {"classes": Names(data.classes), "sizes": sizes})
@@ -87,6 +122,8 @@ def overruling(data: Dataset) -> str:
 def features(data: Dataset) -> Sentence:
     if data.source != "table":
         return Sentence()
+    if data.predicted:
+        return _predicted(data, data.predicted)
     names = list(data.given.columns.intersection(data.features.columns, sort=False))
     words = "The feature is {features}" if len(names) == 1 else "The {count} features are {features}"
     facts: dict[str, Fact] = {"count": len(names), "features": Names(names, MOST_FEATURES_LISTED)}
@@ -98,26 +135,83 @@ def features(data: Dataset) -> Sentence:
     return sentence
 
 
+def _predicted(data: Dataset, given: Predicted) -> Sentence:
+    facts: dict[str, Fact] = {"columns": Names(given.columns, MOST_FEATURES_LISTED)}
+    if given.kind != "probabilities":
+        return Sentence(f"We read {{columns}} as predicted {given.kind}.", facts)
+    facts["meant"] = Names(class_names(data)[-len(given.columns) :], MOST_FEATURES_LISTED)
+    return Sentence(
+        "We read {columns} as the probability of {meant}"
+        + ", in that order" * (len(given.columns) > 1)
+        + ".",
+        facts,
+    )
+
+
 def methods(case: Case) -> Sentence:
+    data, facts = case.data, _shared_facts(case)
+    sentence = _of_predictions(case) if data.predicted else _of_fits(case)
+    sentence = Sentence(sentence.words, facts | dict(sentence.facts))
+    if data.resampled:
+        sentence += "Rows that oversampling had made were left out."
+    if data.threshold is not None:
+        sentence += operating_point(case)
+    kind = "" if data.predicted else "held-out " if case.reports_own else "out-of-fold "
+    sentence += f"The {kind}{{metric}} was {{score}}."
+    if ends(case.score):
+        units = ["groups"] * bool(data.group) + ["stretches of time"] * (case.scheme.times is not None)
+        resampled = " and ".join(units) or ("rows" if case.scheme.copies is None else "distinct rows")
+        sentence += (
+            f"The interval is a {'widened ' * (case.reported.widening > 1)}jackknife over {resampled}."
+        )
+    return sentence if data.predicted or case.bench.own else sentence + _of_the_null(case)
+
+
+def _of_predictions(case: Case) -> Sentence:
+    words = (
+        f"We scored given predictions of {subject(case.data).words} in {{scored}} rows, and fitted no model."
+    )
+    sentence = Sentence(words, {"scored": len(np.unique(case.reported.rows))})
+    if case.overlap is None:
+        return sentence + "How they were made was not checked."
+    return sentence + f"The split that they came from was {'not ' * bool(case.overlap.flaws)}a fair test."
+
+
+def _of_fits(case: Case) -> Sentence:
     data, scheme, facts = case.data, case.scheme, _shared_facts(case)
-    models, repeats = list(case.bench.models), case.honest.n_repeats
+    models, repeats = list(case.bench.models), case.reported.n_repeats
+    selection = (case.reports_own and case.own_selection) or case.selection
     facts |= {
-        "folds": len(case.honest.splits) // repeats,
+        "folds": len(case.reported.splits) // repeats,
         "repeats": repeats,
         "models": ", ".join(models),
-        "chosen": case.chosen,
+        "chosen": selection.picks[0] if selection.picks else selection.comparison.chosen,
     }
     design = "{folds}-fold cross-validation" if scheme.times is None else "{folds} splits forward in '{time}'"
+    if case.reports_own:
+        is_single = len(case.reported.splits) == 1
+        design = (
+            "a given split into {trained} training and {tested} test rows"
+            if is_single
+            else "{folds} given splits"
+        )
+        facts |= dict(
+            zip(
+                ("trained", "tested"),
+                (at_least_few(len(each)) for each in case.reported.splits[0]),
+                strict=True,
+            )
+        )
     if data.group:
         design += ", with whole groups of '{group}' held out ({groups} groups)"
-    elif scheme.times is None:
+    elif scheme.times is None and not case.reports_own:
         design += " on shuffled, stratified folds" if data.classifies else " on shuffled folds"
-    design += ", with identical rows kept on one side" * (scheme.copies is not None)
+    design += ", with identical rows kept on one side" * (scheme.copies is not None and not case.reports_own)
     design += ", repeated {repeats} times" * (repeats > 1)
     sentence = Sentence(f"We predicted {subject(data).words} in {{rows}} rows by {design}.", facts)
     if len(models) == 1:
         sentence += "The model '{chosen}' was fitted, with its preprocessing, within each training set."
-    elif case.selection.picks is None:
+    elif selection.picks is None:
         sentence += (
             "Each model ({models}) was fitted, with its preprocessing, within each training set, and the "
             "one-standard-error rule chose '{chosen}' on these folds."
@@ -127,13 +221,11 @@ def methods(case: Case) -> Sentence:
             "Within each training set, one model ({models}) was chosen on inner folds by the "
             "one-standard-error rule, and fitted with its preprocessing."
         )
-    sentence += "The out-of-fold {metric} was {score}."
-    if ends(case.interval):
-        units = ["groups"] * bool(data.group) + ["stretches of time"] * (scheme.times is not None)
-        resampled = " and ".join(units) or ("rows" if scheme.copies is None else "distinct rows")
-        sentence += f"The interval is a widened jackknife over {resampled}."
-    if case.bench.own:
-        return sentence
+    return sentence
+
+
+def _of_the_null(case: Case) -> Sentence:
+    data = case.data
     null: dict[str, Fact] = {
         "linear": ladder.least_squares(data)[0],
         "permutations": len(case.null.null_scores),
@@ -144,14 +236,14 @@ def methods(case: Case) -> Sentence:
         "A separate test of {linear}, fixed in advance and scored by {statistic}, gave p = {p_value} in "
         "{permutations} permutations of "
     )
-    return sentence + Sentence(f"{words}{case.null.unit}.", null)
+    return Sentence(f"{words}{case.null.unit}.", null)
 
 
 def subject(data: Dataset) -> Sentence:
     """What is predicted. Recordings often have no name for it but their labels."""
     if data.source == "table" or data.target != "label":
         return Sentence("'{target}'", {"target": data.target})
-    if len(data.classes) != 2 or not _classes_are_large(data):
+    if len(data.classes) != 2 or not data.classes_are_large:
         return Sentence("each row's condition")
     return Sentence("'{first}' or '{second}'", {"first": data.classes[0], "second": data.classes[1]})
 
@@ -162,12 +254,6 @@ def _because(evidence: str, data: Dataset) -> str:
     return ", as the audit was told." if data.source == "table" else "."
 
 
-def _classes_are_large(data: Dataset) -> bool:
-    """A class, with its name and size, must not stand for a few people."""
-    sizes = (data.people_in(data.y == code) for code in range(len(data.classes)))
-    return min(sizes) >= FEWEST_PEOPLE and not hints.names_a_label(data.target)
-
-
 def _shared_facts(case: Case) -> dict[str, Fact]:
     data = case.data
     facts: dict[str, Fact] = {"metric": case.scale.label, "target": data.target, "rows": data.rows}
@@ -175,4 +261,4 @@ def _shared_facts(case: Case) -> dict[str, Fact]:
         facts |= {"group": data.group.name, "groups": data.group.levels}
     if data.time:
         facts["time"] = data.time.name
-    return facts | dict(subject(data).facts) | {"score": case.interval}
+    return facts | dict(subject(data).facts) | {"score": case.score}
