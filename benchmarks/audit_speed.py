@@ -33,6 +33,7 @@ class Job(NamedTuple):
     """Than the release. None if the release is not run."""
     most_seconds: float = np.inf
     most_bytes: float = np.inf
+    options: tuple[str, ...] = ()
 
 
 def measurements(rows: int, columns: int, *, classes: bool, groups: int = 0) -> pd.DataFrame:
@@ -60,6 +61,14 @@ def everything() -> pd.DataFrame:
     )
 
 
+def predictions() -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    patient = random.integers(0, 50_000, 1_000_000)
+    risk = random.beta(1, 4, len(patient)).round(6)
+    columns = {"patient": np.char.add("P", patient.astype(str)), "site": patient % 12, "fold": patient % 5}
+    return pd.DataFrame(columns).assign(risk=risk, y=1 * (random.random(len(risk)) < risk))
+
+
 JOBS = {
     "1,000 × 20, a quantity": Job(lambda: measurements(1000, 20, classes=False), 1),
     "1,000 × 20, classes in 50 groups": Job(lambda: measurements(1000, 20, classes=True, groups=50), 1),
@@ -68,6 +77,9 @@ JOBS = {
         lambda: measurements(10_000, 100, classes=True, groups=500), 2
     ),
     "100,000 × 50, with groups, categories and a date": Job(everything, None, 180, 2e9),
+    "1,000,000 predictions in 50,000 groups": Job(
+        predictions, None, 30, 2e9, ("--predictions=risk", "--fold=fold", "--group=patient", "--by=site")
+    ),
 }
 
 
@@ -86,13 +98,13 @@ class Run(NamedTuple):
         )
 
 
-def run(package: Path, folder: Path) -> Run:
+def run(package: Path, folder: Path, *options: str) -> Run:
     environment = os.environ | {"PYTHONPATH": str(package), "XDG_CACHE_HOME": str(folder)}
     start, peak = time.perf_counter(), 0
     busy: dict[int, float] = {}
     with (folder / "out.json").open("w") as out:
         process = psutil.Popen(
-            [*COMMAND, "table.csv", "--target=y", "--json"],
+            [*COMMAND, "table.csv", "--target=y", "--json", *options],
             cwd=folder,
             env=environment,
             stdout=out,
@@ -120,7 +132,7 @@ def main() -> int:
         subprocess.run([sys.executable, "-m", "compileall", "-q", folder, ROOT / "analysis"], check=True)
         for title, job in ((title, job) for title, job in JOBS.items() if title.startswith(starts)):
             job.make().to_csv(folder / "table.csv", index=False)
-            now = run(ROOT / "analysis", folder)
+            now = run(ROOT / "analysis", folder, *job.options)
             print(f"{title}\n  now: {now}", flush=True)
             falls_short |= now.seconds > job.most_seconds or now.peak_bytes > job.most_bytes
             if job.times_faster:

@@ -36,7 +36,7 @@ def as_classes(X: pd.DataFrame, y: np.ndarray) -> Dataset:
 
 
 def oversampled(X: pd.DataFrame, y: np.ndarray) -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
-    numbers = pd.get_dummies(X.loc[:, (X.dtypes == "float64") | (X.nunique() <= 10)], dtype=float)
+    numbers = pd.get_dummies(X.loc[:, (X.dtypes == "float64") | (X.nunique() <= 30)], dtype=float)
     numbers = numbers.fillna(numbers.median())
     yield "copies", *RandomOverSampler(random_state=0).fit_resample(X, y)
     if not numbers.empty:
@@ -64,7 +64,9 @@ def main() -> int:
             alarms["oversampling, as published"][name] = data.resampled is not None
             alarms["selection"][name] = looks_selected(data)
             kept = np.sort(np.random.default_rng(0).permutation(data.rows)[:MOST_ROWS])
-            X, y = data.features.iloc[kept], data.y[kept]
+            assert data.origin
+            columns = model_columns(data.origin.table.drop(columns=[data.target, *data.origin.row_labels]))
+            X, y = columns.iloc[kept], data.y[kept]
             y = y if data.classifies else (y > np.quantile(y, 0.75)).astype(int)
             if len(sizes := np.bincount(y)) < 2 or sizes.min() < 6:
                 continue
@@ -92,7 +94,7 @@ def main() -> int:
         if marked[how]:
             new, real = np.mean(marked[how], axis=0)
             print(
-                f"  Where found, {new:.1%} of the new rows are marked, and {real:.1%} of the rare classes' real rows"
+                f"  Where found, {new:.1%} of new rows are marked, and {real:.1%} of a rare class's real ones"
             )
     too_many = any(np.mean(list(each.values())) > MOST_FALSE_ALARMS for each in alarms.values())
     too_few = any(np.mean(list(each.values())) < LEAST_FOUND for how, each in found.items() if how != ROUNDED)

@@ -37,6 +37,9 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "my_models", raising=False)
     monkeypatch.setattr("foldwise.auditing.keeping.user_cache_path", lambda name: tmp_path / "cache")
     independent(60).sort_values("y").to_csv("sorted.csv", sep=";", decimal=",")
+    independent(30)[["a", "b", "y"]].to_csv("fewer.csv", index=False)
+    independent(30).drop(columns="y").to_csv("blind.csv", index=False)
+    independent(60).assign(y=lambda rows: rows["y"] > 0).to_csv("classes.csv", index=False)
     Path("my_models.py").write_text(MODELS)
     Path("empty.csv").touch()
     return tmp_path
@@ -93,6 +96,16 @@ def test_a_stopped_audit_keeps_its_finished_fits():
         ("sorted.csv --target y --model sklearn.svm:SVC", "too few rows.*--task regression|classifiers"),
         ("sorted.csv --target y --ignore row-ordre", "Did you mean 'row-order'"),
         ("sorted.csv --target y --slug A_B", "cannot name a post"),
+        ("sorted.csv --target y --test fewer.csv", "fewer.csv lacks 'c' and 'd'"),
+        ("sorted.csv --target y --test blind.csv", "blind.csv has no column 'y'"),
+        ("sorted.csv --target y --test sorted.csv --fold a", "cannot be combined"),
+        ("classes.csv --target y --predictions a", "between 0 and 1, but 'a' runs from -"),
+        ("classes.csv --target y --predictions a,b,c", "2 columns of probabilities"),
+        ("classes.csv --target y --threshold 30", "between 0 and 1"),
+        ("classes.csv --target y --positive Ture", "Did you mean 'True'"),
+        ("classes.csv --target y --metric roc_aux", "Did you mean 'roc_auc'"),
+        ("sorted.csv --target y --threshold 0.3", "needs two classes"),
+        ("sorted.csv --target y --report audit.txt", "must end in .html, .pdf or .docx"),
         (". --pattern {subject}_{label}.edf --window 2", "matches nothing"),
     ],
 )

@@ -145,5 +145,9 @@ def test_subgroups_are_named_and_none_describes_a_few_people(tmp_path):
 
     each_patient = foldwise.audit(table, "y", predictions="p", group="patient", by="patient")
     assert list(each_patient.subgroups.index) == ["All other levels"]
-    each_site = foldwise.audit(table[:1000], "y", predictions="p", group="fold", by="site")
-    assert list(each_site.subgroups.index) == ["North", "South"]
+    each_site = foldwise.audit(
+        table.assign(y=risks(1200)["y"]), "y", predictions="p", group="site", by="site"
+    )
+    assert (
+        list(each_site.subgroups.index) == list(levels.index) and each_site.subgroups["low"].notna()["North"]
+    )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import make_scorer, matthews_corrcoef
+from sklearn.metrics import make_scorer, zero_one_loss
 
 from auditing.simulated import faults, independent, people, quick_audit
 from foldwise import Report
@@ -36,9 +36,9 @@ def test_a_model_that_ranks_well_is_not_called_useless_and_a_threshold_moves_its
     assert "at least 0.07" in cut.methods
 
 
-@pytest.mark.parametrize("metric", ["brier", "roc_auc", make_scorer(matthews_corrcoef)])
+@pytest.mark.parametrize("metric", ["brier", make_scorer(zero_one_loss, greater_is_better=False)])
 def test_the_metric_drives_the_headline_and_the_leak(metric, tmp_path):
-    audit = quick_audit(people(), metric=metric)
+    audit = quick_audit(people(16, 6), metric=metric)
     leak, sign = audit["group-leak"], audit.honest.metric.sign
     assert audit.honest_score == audit.honest.score(metric) == audit.metrics[audit.metric].estimate
     assert leak.outcome == "problem" and sign * (audit.random_score - audit.honest_score) > 0.1

@@ -32,13 +32,15 @@ EXCLUSIVE = (
 TABLES_ONLY = ("features", "exclude", "trust", "test", "fold", "predictions", "by", "groups")
 
 
-def audit(data: Any, target: Any = None, **options: Unpack[Settings]) -> Audit:
+def audit(
+    data: Any, target: Any = None, *, report: str | PathLike[str] | None = None, **options: Unpack[Settings]
+) -> Audit:
     """Find the score that can honestly be reported for predicting `target`, and what would inflate it.
 
     `data` is a data frame, an array, the path of a table or of a folder of recordings, `mne.Epochs`, or
     MOABB's `(X, y, metadata)`. `target` names a column, or holds the values.
     The options are those of `foldwise audit`; `models` takes estimators, simplest first, and `cv` and
-    `groups` are as in scikit-learn.
+    `groups` are as in scikit-learn. `report` names an .html, .pdf or .docx file to write.
 
     >>> from sklearn.datasets import load_iris
     >>> audit(load_iris(as_frame=True).frame, target="target")["row-order"].outcome
@@ -50,10 +52,18 @@ def audit(data: Any, target: Any = None, **options: Unpack[Settings]) -> Audit:
         raise FoldwiseError(
             f"The task is {asked['task']}, but the models are for {task}. Change one of them."
         )
+    if report is not None:
+        from foldwise.auditing.output.document import check_place
+
+        check_place(Path(report), data, asked.get("test"))
     dataset = _read(data, asked)
     if dataset.predicted:
-        return examine_predictions(dataset)
-    return examine(dataset, Effort.for_data(dataset), own, asked.get("n_jobs", -1))
+        result = examine_predictions(dataset)
+    else:
+        result = examine(dataset, Effort.for_data(dataset), own, asked.get("n_jobs", -1))
+    if report is not None:
+        result.write(report)
+    return result
 
 
 def load(

@@ -113,6 +113,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="your own; repeat it, simplest first",
     )
     add("--json", action="store_true", help="print the findings as JSON, and write no post")
+    add("--report", metavar="FILE", type=Path, help="write the whole audit as one .html, .pdf or .docx file")
     add("--site", metavar="DIR", type=Path, help="write and render a post in this site, made if absent")
     add("--slug", help="the name of that post; by default made from the target")
     add("--renew", action="store_true", help="give the post in the folder DATA today's page, and keep a copy")
@@ -158,11 +159,19 @@ def run(args: Namespace) -> int:
         from foldwise.auditing.output import site
 
         post = site.place_for(args.site, args.data, options, args.slug)
+    if args.report:
+        from foldwise.auditing.output.document import check_place
+
+        check_place(args.report, args.data, args.test)
     with keeping_fits(repr((args.data, options))) as fits:
         # A user's model may print, and must not break the JSON.
         with redirect_stdout(sys.stderr), on_cluster(args.scheduler):
             result = audit(args.data, **options)
         _show(json.dumps(result.to_dict(), indent=2, allow_nan=False) if args.json else repr(result))
+        if args.report:
+            print("\nRendering the report...", file=sys.stderr)
+            result.write(args.report)
+            print(f"Wrote {args.report}.", file=sys.stderr)
         if post:
             print("\nRendering the post...", file=sys.stderr)
             _show(site.publish(post, result.data.noun, args.data, options, fits))

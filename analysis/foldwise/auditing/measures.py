@@ -47,14 +47,16 @@ def subgroups_of(case: Case) -> pd.DataFrame | None:
     rows, (codes, names) = np.unique(scored.rows), (data.by.codes, data.by.names)
     # The rows of one hospital are many people, and those of any other group may be one.
     is_place = data.group is not None and hints.names_a_place(data.group.name)
-    people = data.group.codes if data.group and not is_place else np.arange(data.rows)
+    units = [data.group, *(each for each in data.other_units if each.certainty == "sure")]
+    persons = (each.codes for each in units if each and not hints.names_a_place(each.name))
+    people = next(persons, np.arange(data.rows))
     sizes = _people_by(codes, people, rows, len(names))
     shown = [code for code in np.argsort(-sizes, kind="stable")[:MOST_LEVELS] if sizes[code] >= FEWEST_PEOPLE]
     while shown and 0 < len(np.unique(people[rows[~np.isin(codes[rows], shown)]])) < FEWEST_PEOPLE:
         shown.pop()
     pooled = np.where(np.isin(codes, shown), codes, len(names))
     if is_place and pd.Series(data.group and data.group.codes).groupby(pooled).nunique().min() == 1:
-        scored = scored.resampling()
+        scored = scored.resampling(people)
     table = scored.by(pooled)
     table.loc[table["doubt"].notna(), ["low", "high"]] = np.nan
     if len(data.classes) == 2:

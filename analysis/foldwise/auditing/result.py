@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -132,6 +134,12 @@ class Audit:
         if not self.data.classifies:
             table.loc["mae"] = [self.honest.chance("mae"), *(each.score("mae") for each in by_model.values())]
         return table.T.rename_axis("model")
+
+    def write(self, path: str | PathLike[str]) -> None:
+        """Write the whole audit as one .html, .pdf or .docx file."""
+        from foldwise.auditing.output.document import write_document
+
+        write_document(self, Path(path))
 
     def to_dict(self) -> dict[str, Any]:
         data, models, by = self.data, self.models(), self.subgroups

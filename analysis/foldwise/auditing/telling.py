@@ -6,7 +6,7 @@ import pandas as pd
 
 from foldwise.auditing.checks import CHECKS
 from foldwise.auditing.finding import Finding, Outcome, Sentence, written
-from foldwise.auditing.output import charts, curves, tables, wording
+from foldwise.auditing.output import charts, checklists, curves, tables, wording
 from foldwise.auditing.output.page import refuse_outdated
 from foldwise.auditing.result import Audit
 from foldwise.evaluation.metrics import METRICS
@@ -49,6 +49,12 @@ def tell(report: Report, audit: Audit) -> None:
     _scores(report, audit)
     _measures(report, audit)
     _tables(report, audit)
+
+
+def tell_appendix(report: Report, audit: Audit) -> None:
+    """What only the single file ends with."""
+    report.value("versions", checklists.versions(audit.case), "s")
+    report.table("checklist", checklists.checklist(audit), "s")
 
 
 def _finding(report: Report, audit: Audit, finding: Finding) -> None:

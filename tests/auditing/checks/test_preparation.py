@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 from sklearn.feature_selection import SelectKBest
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 import foldwise
@@ -34,7 +35,7 @@ def test_a_trial_after_smote_is_scored_without_the_new_rows():
     assert audit.rows == pytest.approx(len(trial), abs=10)
 
 
-@settings(max_examples=8, deadline=None, derandomize=True)
+@settings(max_examples=8, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(
     seed=st.integers(0, 999), columns=st.integers(3, 30), sampler=st.sampled_from([SMOTE, RandomOverSampler])
 )
@@ -48,7 +49,7 @@ def test_exactly_the_rows_that_were_made_are_found(seed, columns, sampler):
 
 @pytest.mark.usefixtures("little_effort")
 def test_oversampling_the_training_rows_alone_is_no_problem():
-    options = {"models": GaussianNB(), "n_jobs": 1}
+    options = {"models": KNeighborsClassifier(1), "n_jobs": 1}
     X, y = rare(1)
     sound = foldwise.audit(oversampled(SMOTE, *rare()), "y", test=X.assign(y=y), **options)
     assert not faults(sound) & {"resampled-rows", "split-overlap"} and sound.own_score == sound.honest_score

@@ -1,6 +1,5 @@
 """The user's own split: a second file, a column, or scikit-learn's `cv`."""
 
-import eeg_data
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +9,7 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import GroupKFold, KFold, cross_val_predict, train_test_split
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
+import eeg_data
 import foldwise
 from auditing.simulated import dataset, drifting, faults, independent, people, quick_audit
 

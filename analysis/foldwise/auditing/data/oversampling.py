@@ -12,14 +12,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
 
-from foldwise.auditing.data.dataset import MIN_MEMBERS, Dataset, Rows
+from foldwise.auditing.data.dataset import MIN_MEMBERS, Dataset, Rows, as_matrix, model_columns
 
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
 FEWEST_MADE, LEAST_SHARE, TIMES_COMMONER = 8, 0.08, 6
-NEIGHBOURS, PROBED_ROWS, MOST_COLUMNS = 24, 120, 60
-MOST_DECIMALS = 6
+NEIGHBOURS, PROBED_ROWS, MOST_COLUMNS, PASSES = 24, 120, 60, 3
+MOST_DECIMALS, FEWEST_TO_SHOW_A_GRID = 6, 20
 
 
 class Made(NamedTuple):
@@ -30,26 +30,41 @@ class Made(NamedTuple):
 
 
 def made_rows(data: Dataset) -> Made | None:
+    """Columns that are no features count too, since rows that differ in their patient are no copies."""
     if not data.classifies:
         return None
+    columns = data.features
+    if data.origin:
+        # Row numbers and folds may have been given out after the oversampling.
+        fresh = {data.target, *data.origin.row_labels, *columns, data.own_split and data.own_split.column}
+        others = data.origin.table.drop(columns=[name for name in data.origin.table if name in fresh])
+        labels = others.loc[:, others.nunique() < data.rows]
+        columns = pd.concat([columns, model_columns(labels)], axis=1)
     members = [np.flatnonzero(data.y == code) for code in range(len(data.classes))]
-    numbers = data.features.select_dtypes(float).iloc[:, :: 1 + data.features.shape[1] // (10 * MOST_COLUMNS)]
+    numbers = columns.select_dtypes(float).iloc[:, :: 1 + columns.shape[1] // (10 * MOST_COLUMNS)]
     values = numbers.loc[:, numbers.nunique() > 1].to_numpy()
     values = values[:, np.argsort(np.isnan(values).mean(axis=0), kind="stable")[:MOST_COLUMNS]]
-    columns = [data.matrix, data.y, *([data.group.codes] if data.group else [])]
-    codes = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(np.column_stack(columns)), index=False))[0]
+    matrix = as_matrix(columns)
+    codes = pd.factorize(
+        pd.util.hash_pandas_object(pd.DataFrame(np.column_stack([matrix, data.y])), index=False)
+    )[0]
     repeats = pd.Series(codes).duplicated().to_numpy()
 
-    steps = _steps(values)
-    between = _too_precise(values, members) | _on_segments(values, steps, [m[~repeats[m]] for m in members])
-    if between.any():
-        # Rounding makes some of the new rows copies of old ones.
-        between |= repeats & np.isin(data.y, data.y[between])
-        if (tail := _appended(between, data.y)) is not None:
-            return Made(tail, are_copies=False, is_complete=True)
-        return Made(between, are_copies=False, is_complete=not (steps == 1).any())
-    copies = _copies(data.matrix, codes, repeats, members)
-    return Made(copies, are_copies=True, is_complete=True) if copies.any() else None
+    decimals = _decimals(values)
+    steps = _steps(values, decimals)
+    between = _on_segments(values, steps, [rows[~repeats[rows]] for rows in members])
+    between |= _off_the_grid(_too_precise(decimals, members) | _strays(values, members), values, members)
+    if not between.any():
+        copies = _copies(matrix, codes, repeats, members)
+        return Made(copies, are_copies=True, is_complete=True) if copies.any() else None
+    if (tail := _appended(between, data.y)) is not None:
+        return Made(tail, are_copies=False, is_complete=True)
+    # A point between two equal rows is a copy, and so may be one that was rounded.
+    is_filled = np.isin(data.y, data.y[between])
+    repeats_by_nature = repeats[~is_filled].mean() > 0.02 if not is_filled.all() else True
+    if not repeats_by_nature:
+        between |= repeats & is_filled
+    return Made(between, are_copies=False, is_complete=not (repeats_by_nature or (steps == 1).any()))
 
 
 def _marked(shares: list[float], sizes: list[int]) -> list[int]:
@@ -84,22 +99,43 @@ def _copies(matrix: Floats, codes: Rows, repeats: Mask, members: list[Rows]) -> 
     return _in_marked_classes(repeats, members, are_drawn_at_random)
 
 
-def _too_precise(values: Floats, members: list[Rows]) -> Mask:
-    """Values with more decimals than any row of some other class has, between values that have no more."""
-    decimals = _decimals(values)
-    usual = np.min([decimals[rows].max(axis=0) for rows in members if len(rows) >= 20] or [np.inf], axis=0)
-    finer = decimals > usual
+def _too_precise(decimals: NDArray[Any], members: list[Rows]) -> Mask:
+    """The cells with more decimals than any row of some class has in their column."""
+    most = [decimals[rows].max(axis=0) for rows in members if len(rows) >= FEWEST_TO_SHOW_A_GRID]
+    return decimals > np.min(most or [np.inf], axis=0)
 
+
+def _strays(values: Floats, members: list[Rows]) -> Mask:
+    """The cells between the steps of a column that some class shows to have steps, even if scaled."""
+    strays = np.zeros(values.shape, dtype=bool)
+    for place, column in enumerate(values.T):
+        known = ~np.isnan(column)
+        usual = [np.unique(column[rows][known[rows]]) for rows in members]
+        sizes = [int(known[rows].sum()) for rows in members]
+        fewest = min(range(len(members)), key=lambda code: (len(usual[code]) + 1) / (sizes[code] + 1))
+        levels = usual[fewest]
+        if not 2 <= len(levels) <= sizes[fewest] / 3:
+            continue
+        counts = (column - levels[0]) / np.diff(levels).min()
+        is_off = np.abs(counts - counts.round()) > 1e-3
+        is_alone = pd.Series(column).duplicated(keep=False).to_numpy() == 0
+        if not is_off[members[fewest]].any() or len(levels) <= sizes[fewest] / 8:
+            strays[:, place] = is_off & is_alone & ~np.isin(column, levels)
+    return strays
+
+
+def _off_the_grid(cells: Mask, values: Floats, members: list[Rows]) -> Mask:
     def lie_between_the_others(rows: Rows) -> bool:
-        made = finer[rows].any(axis=1)
+        made = cells[rows].any(axis=1)
         if made.all():
             return False
         old, new = (pd.DataFrame(values[rows[side]]) for side in (~made, made))
         outside = ((new < old.min()) | (new > old.max())).any(axis=1)
         # A class's mean that was filled in for missing values is precise too, but always the same.
-        return bool(outside.mean() <= 0.1 and new.where(finer[rows[made]]).nunique().max() >= FEWEST_MADE)
+        distinct = new.where(cells[rows[made]]).nunique().max()
+        return bool(outside.mean() <= 0.1 and distinct >= FEWEST_MADE)
 
-    return _in_marked_classes(finer.any(axis=1), members, lie_between_the_others)
+    return _in_marked_classes(cells.any(axis=1), members, lie_between_the_others)
 
 
 def _decimals(values: Floats) -> NDArray[Any]:
@@ -111,9 +147,9 @@ def _decimals(values: Floats) -> NDArray[Any]:
     return decimals
 
 
-def _steps(values: Floats) -> Floats:
+def _steps(values: Floats, each_cell: NDArray[Any]) -> Floats:
     """How far rounding may have moved a value of each column."""
-    decimals = _decimals(values).max(axis=0, initial=0)
+    decimals = each_cell.max(axis=0, initial=0)
     least = 1e-6 * np.nanmax(np.abs(values), axis=0, initial=0)
     return np.where(decimals > MOST_DECIMALS, least, np.maximum(least, 10.0 ** -decimals.astype(float)))
 
@@ -132,7 +168,10 @@ def _on_segments(values: Floats, steps: Floats, members: list[Rows]) -> Mask:
     for code in _marked(shares, list(map(len, probes))):
         rows = members[code]
         if len(rows) * (1 - shares[code]) < max(map(len, members[:code] + members[code + 1 :])):
-            found[rows] = _lie_between(filled[rows], steps, np.arange(len(rows)))
+            # New rows crowd a row's parents out of its neighbours, until they are found and set aside.
+            for _ in range(PASSES):
+                if len(rows := rows[~found[rows]]) > 2:
+                    found[rows] = _lie_between(filled[rows], steps, np.arange(len(rows)))
     return found
 
 

@@ -11,8 +11,10 @@ from foldwise.publishing.templating import render
 RECORD = ".audit.json"
 
 
-def page_of(day: str, noun: str) -> str:
-    page = render("page.qmd.jinja", "foldwise.auditing", day=day, checks=CHECKS.values())
+def page_of(day: str, noun: str, *, is_document: bool = False) -> str:
+    page = render(
+        "page.qmd.jinja", "foldwise.auditing", day=day, checks=CHECKS.values(), is_document=is_document
+    )
     return calling_rows(page, noun)
 
 
