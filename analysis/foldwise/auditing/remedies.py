@@ -83,9 +83,8 @@ def honest_split(case: Case, scheme: Scheme | None = None) -> str:
         cut = f".at_threshold({data.threshold})" * cuts
         lines.append(f"score = cross_predict(model, X, y, cv){cut}.score({metric})")
     if data.origin:
-        lines[-1] += (
-            f"  # about {case.bench.predict(case.chosen, scheme, splits).score():z.2f} on these folds"
-        )
+        promised = case.bench.predict(case.chosen, scheme, splits, as_printed=True).score()
+        lines[-1] += f"  # about {promised:z.2f} on these folds"
     used = [each for each in imports if "pandas" not in each or any("pd." in line for line in lines)]
     return "\n".join([*ladder.merged_imports(used), "", *lines])
 

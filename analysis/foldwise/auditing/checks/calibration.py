@@ -43,9 +43,10 @@ def examine(case: Case) -> Finding:
     )
     if slope.estimate == slope.estimate:
         sentence += Sentence("The slope is {slope}, where 1 is ideal.", {"slope": slope})
-    figures: dict[str, Any] = {"decision": partial(curves.net_benefit, case)}
+    figures: dict[str, Any] = {}
     if bins := curves.publishable_bins(case):
         figures["calibration"] = partial(curves.calibration, case, bins)
+        figures["decision"] = partial(curves.net_benefit, case)
     if not faults:
         is_exact = all(
             (both := ends(each)) and wide[0] <= both[0] and both[1] <= wide[1]

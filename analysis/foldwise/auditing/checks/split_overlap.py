@@ -56,6 +56,10 @@ def examine(case: Case) -> Finding:
     if split.guessed:
         advice = f"'{split.column}' was taken for a split. Confirm that with --fold, or deny it with --trust."
         finding = replace(finding, advice=f"{finding.advice} {advice}".strip())
+    if split.guessed and split.column and not (data.predicted or case.bench.own or data.said.features):
+        words = Sentence("with '{fold}', which looks like a split, as a feature", {"fold": split.column})
+        score = case.with_other_features(data.with_columns([split.column])).interval()
+        finding = replace(finding, alternatives=(Alternative("with", (split.column,), words, score),))
     return finding
 
 
@@ -94,8 +98,19 @@ def _without_a_split(data: Dataset) -> Finding:
 
 
 def _of_predictions(case: Case, finding: Finding, scores: dict[str, Interval]) -> Finding:
+    data = case.data
     if finding.outcome == "ok":
-        return finding
+        if data.group or data.said.independent or not data.other_units:
+            return finding
+        other = {"other": data.other_units[0].name}
+        question = "But '{other}' may label units. Will the model be used on values that it has not seen?"
+        return replace(
+            finding,
+            outcome="check",
+            sentence=finding.sentence + Sentence(question, other),
+            condition=Sentence("no new values of '{other}' arise", other),
+            advice="If so, name it with --group. If not, pass --no-group.",
+        )
     words = "Predictions alone cannot tell what a sound split would give. That takes a new fit."
     return replace(
         finding,

@@ -93,8 +93,10 @@ def _copies(matrix: Floats, codes: Rows, repeats: Mask, members: list[Rows]) -> 
         """Drawing spreads the copies evenly. Rows that coincide by nature heap up on a few common kinds."""
         extra = np.unique(codes[rows], return_counts=True)[1] - 1
         shuffled = pd.DataFrame(np.random.default_rng(0).permuted(matrix[rows], axis=0))
-        is_even = extra.var() <= 2 * extra.mean() and np.count_nonzero(extra) >= 4
-        return bool(is_even and shuffled.duplicated().sum() < 0.9 * extra.sum())
+        is_even = extra.var() <= 2 * extra.mean() + extra.mean() ** 2 / 2 and np.count_nonzero(extra) >= 4
+        # In a planned study no row repeats, though rows would with their columns shuffled.
+        is_planned = min(repeats[each].mean() for each in members if len(each) >= len(rows) / 2) == 0
+        return bool(is_even and (is_planned or shuffled.duplicated().sum() < 0.9 * extra.sum()))
 
     return _in_marked_classes(repeats, members, are_drawn_at_random)
 

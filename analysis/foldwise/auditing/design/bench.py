@@ -79,14 +79,24 @@ class Bench:
         return (scheme or self.scheme).cut(self.rows, n_folds, self.effort.repeats)
 
     def predict(
-        self, name: str, scheme: Scheme | None = None, splits: list[Split] | None = None
+        self,
+        name: str,
+        scheme: Scheme | None = None,
+        splits: list[Split] | None = None,
+        *,
+        as_printed: bool = False,
     ) -> Predictions:
-        """One model's predictions, by default on the splits of the score to report."""
+        """One model's predictions, by default on the splits of the score to report.
+
+        `as_printed` takes a default model in the form that a remedy prints, which needs only scikit-learn.
+        """
         scheme = scheme or self.scheme
         splits = splits or self.splits(scheme)
-        key = joblib.hash((name, splits, scheme.units, scheme.times))
+        key = joblib.hash((name, splits, scheme.units, scheme.times, as_printed))
         if key not in self._fitted:
             model = self.models[name]
+            if as_printed and not self.own:
+                model = ladder.in_scikit_learn(model, self.data)
             rows = dataset_for(model, self.X, self.data.y, scheme.units, scheme.times)
             predicted = predict_splits(model, rows, splits, self.n_jobs, name)
             self._fitted[key] = self.data.at_threshold(

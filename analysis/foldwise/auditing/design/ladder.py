@@ -117,7 +117,7 @@ def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
 
 def as_code(model: Any, data: Dataset, *imports: str) -> str:
     """Plain scikit-learn for this rung, on a data frame of the features."""
-    last = _in_scikit_learn(model[-1], data)
+    last = " ".join(in_scikit_learn(model, data)[-1].__repr__(N_CHAR_MAX=10_000).split())
     filling = "SimpleImputer(add_indicator=True, keep_empty_features=True), "
     scaling = filling * bool(np.isnan(data.matrix).any()) + "StandardScaler()"
     if data.features.select_dtypes("category").columns.empty:
@@ -143,15 +143,16 @@ def as_code(model: Any, data: Dataset, *imports: str) -> str:
     return "\n".join([*merged_imports([*needed, *imports]), "", *lines])
 
 
-def _in_scikit_learn(model: Any, data: Dataset) -> str:
+def in_scikit_learn(rung: Any, data: Dataset) -> str:
     """Of two classes, to go by their shares is to set a threshold. Of more, class weights come close."""
+    model = rung[-1]
     plain = next((base for base, balanced in BALANCED.items() if type(model) is balanced), None)
     if plain and len(data.classes) == 2:
         model = FixedThresholdClassifier(plain(**model.get_params()), threshold=float(f"{data.y.mean():.3g}"))
     elif plain:
         weights = None if data.metric in ("roc_auc", "average_precision", "brier", "log_loss") else "balanced"
         model = plain(**model.get_params() | {"class_weight": weights})
-    return " ".join(model.__repr__(N_CHAR_MAX=10_000).split())
+    return make_pipeline(*rung[:-1].named_steps.values(), model)
 
 
 def merged_imports(lines: list[str]) -> list[str]:

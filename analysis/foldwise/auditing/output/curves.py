@@ -21,6 +21,10 @@ def class_names(data: Dataset) -> list[str]:
 
 
 def publishable_bins(case: Case) -> int | None:
+    """None where a bin, or the count of a class that the curves imply, would be of a few people."""
+    data, rows = case.data, case.reported.rows
+    if any(data.people_in(rows[data.y[rows] == code]) < FEWEST_PEOPLE for code in range(len(data.classes))):
+        return None
     fitting = (
         n for n in (10, 7, 5, 3, 2) if calibration_curve(case.reported, n)["units"].min() >= FEWEST_PEOPLE
     )
