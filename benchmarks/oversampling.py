@@ -9,6 +9,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ def as_classes(X: pd.DataFrame, y: np.ndarray) -> Dataset:
     return Dataset("table", "y", "classification", "", y, model_columns(X), X, tuple(map(str, np.unique(y))))
 
 
-def oversampled(X: pd.DataFrame, y: np.ndarray) -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
+def oversampled(X: pd.DataFrame, y: np.ndarray) -> Iterator[tuple[Any, ...]]:
     numbers = pd.get_dummies(X.loc[:, (X.dtypes == "float64") | (X.nunique() <= 30)], dtype=float)
     numbers = numbers.fillna(numbers.median())
     yield "copies", *RandomOverSampler(random_state=0).fit_resample(X, y)

@@ -137,7 +137,7 @@ def _off_the_grid(cells: Mask, values: Floats, members: list[Rows]) -> Mask:
         distinct = new.where(cells[rows[made]]).nunique().max()
         return bool(outside.mean() <= 0.1 and distinct >= FEWEST_MADE)
 
-    return _in_marked_classes(cells.any(axis=1), members, lie_between_the_others)
+    return _in_marked_classes(np.asarray(cells.any(axis=1)), members, lie_between_the_others)
 
 
 def _decimals(values: Floats) -> NDArray[Any]:

@@ -117,7 +117,7 @@ def default_models(data: Dataset) -> tuple[dict[str, Any], list[str]]:
 
 def as_code(model: Any, data: Dataset, *imports: str) -> str:
     """Plain scikit-learn for this rung, on a data frame of the features."""
-    last = " ".join(in_scikit_learn(model, data)[-1].__repr__(N_CHAR_MAX=10_000).split())
+    last = " ".join(repr(in_scikit_learn(model, data)[-1]).split())
     filling = "SimpleImputer(add_indicator=True, keep_empty_features=True), "
     scaling = filling * bool(np.isnan(data.matrix).any()) + "StandardScaler()"
     if data.features.select_dtypes("category").columns.empty:
