@@ -84,7 +84,7 @@ CASES = [
             Peer(
                 "`train_test_split`, fit and score",
                 lambda data, n_jobs: lottery_loop(LinearRegression(), data[0][SIZE], data[1], 1000, n_jobs),
-                target=8,
+                target=2,
             ),
         ),
         rounds=5,

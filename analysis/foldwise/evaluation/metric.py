@@ -94,6 +94,11 @@ class Metric(ABC):
         return False
 
     @property
+    def follows_outliers(self) -> bool:
+        """Whether a few rare large errors, which a study may well miss, can decide its true value."""
+        return False
+
+    @property
     def obstacle(self) -> str:
         """Why a score can be undefined."""
         return "a class is absent" if self.for_classes else "the target does not vary"

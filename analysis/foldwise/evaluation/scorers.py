@@ -59,6 +59,10 @@ class Scorer(Metric):
     def can_score(self, answers: Answers) -> bool:
         return True
 
+    @property
+    def follows_outliers(self) -> bool:
+        return not self.for_classes  # it may square the errors
+
     def scale(self, tested: Tested) -> Scale:
         """Found by scoring answers that are all right, and answers that are all wrong."""
 

@@ -76,6 +76,10 @@ class RootSquaredError(MeanLoss):
     def formula(self, sums: Array) -> Array:
         return np.sqrt((sums[1] / sums[0]).clip(min=0))
 
+    @property
+    def follows_outliers(self) -> bool:
+        return True
+
 
 class Brier(MeanLoss):
     def losses(self, tested: Tested) -> Array:

@@ -53,6 +53,8 @@ def score_interval(predictions: "Predictions", metric: Metric, widened: bool) ->
         low, high = share_ends(score, error, t, max(1, int(evidence)))
     elif (loss := metric.sign * (scale.perfect - score)) >= 0:
         least, most = loss_ends(loss, t * error)
+        if metric.follows_outliers:
+            most = loss_ends(loss, 2 * t * error)[1]
         if widening > 1 and loss > 0:
             least *= _lasting_share(predictions, metric, loss, scale.perfect, chance)
         low, high = sorted((scale.perfect - metric.sign * least, scale.perfect - metric.sign * most))
