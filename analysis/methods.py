@@ -96,8 +96,6 @@ def false_alarms(report: Report) -> None:
     constant = power[power.index.str.startswith("features constant")]
     report.value("power.constant", constant.min(), ".0%")
     report.claim("has_power", constant.min() >= 0.8)
-    table = pd.DataFrame(
-        {"False alarms": rejected, "Power": power.map("{:.0%}".format, na_action="ignore").fillna("")}
-    )
+    table = pd.DataFrame({"False alarms": rejected, "Power": power})
     table = table.rename(index=lambda name: name[0].upper() + name[1:]).rename_axis("Data")
-    report.table("nulls", table, {"False alarms": ".2%"})
+    report.table("nulls", table, {"False alarms": ".2%", "Power": ".0%"}, missing="–")
