@@ -38,7 +38,7 @@ def as_classes(X: pd.DataFrame, y: np.ndarray) -> Dataset:
 
 def oversampled(X: pd.DataFrame, y: np.ndarray) -> Iterator[tuple[Any, ...]]:
     numbers = pd.get_dummies(X.loc[:, (X.dtypes == "float64") | (X.nunique() <= 30)], dtype=float)
-    numbers = numbers.fillna(numbers.median())
+    numbers = numbers.fillna(numbers.median()).dropna(axis=1)
     yield "copies", *RandomOverSampler(random_state=0).fit_resample(X, y)
     if not numbers.empty:
         smote = SMOTE(random_state=0)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score
@@ -116,3 +117,9 @@ def test_a_column_that_looks_like_a_split_is_no_feature(name, values, tested):
 def test_a_skin_fold_and_a_train_ride_stay_features():
     table = independent(120).assign(fold=np.linspace(1, 9, 120) ** 2, mode=["train", "bus"] * 60)
     assert {"fold", "mode"} <= set(dataset(table).features)
+
+
+def test_folds_that_test_a_class_which_they_do_not_train_on_are_not_reported():
+    audit = foldwise.audit(*load_iris(return_X_y=True), cv=KFold(3), n_jobs=1)
+    assert "a class that it does not train on" in audit["split-overlap"].message
+    assert audit.own_score == 0 and audit.honest_score > 0.9

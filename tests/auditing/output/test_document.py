@@ -58,7 +58,7 @@ def test_the_manual_s_three_commands_run(visits, little_effort, capsys):
 
     page = Path("audit.html").read_text(encoding="utf-8")
     text = " ".join(html.unescape(re.sub(r"(?s)<(script|style).*?</\1>|<[^>]+>", "", page)).split())
-    assert table.partition(", for")[0] in text and "ZQ7" not in text
+    assert table.partition(", for")[0] in text and "ZQ7" not in text and "test_document" not in page
     assert is_in_order(text, "An audit cannot see", "For a methods section", "scikit-learn 1.", "TRIPOD+AI")
     markup = re.sub(r"(?s)(<script[^>]*>).*?</script>", r"\1", page)
     assert not re.findall(r'(?:src|href)="(?!data:|#|https://quarto)[^"]{1,80}', markup)

@@ -126,7 +126,7 @@ def _of_fits(case: Case, finding: Finding, scores: dict[str, Interval]) -> Findi
     gap = Gap(own, case.honest)
     ours = "The audit's cross-validation"
     scores = {"The given split": own.interval(), **scores, ours: case.interval}
-    words = "It scores {own}, and the audit's own cross-validation scores {honest}. The gap is {gap}."
+    words = "The split scores {own}, and the audit's own cross-validation scores {honest}. The gap is {gap}."
     finding = replace(
         finding,
         sentence=finding.sentence + Sentence(words, {"honest": case.interval, "gap": gap.interval()}),

@@ -35,11 +35,11 @@ class Selection:
 
 
 def select(bench: Bench, splits: list[Split] | None = None) -> Selection:
-    """One split cannot both choose a model and test it, so there the choice is always made in training."""
+    """Where the user's `splits` are too few or too uneven to compare models on, training rows choose."""
     comparison = bench.compare(splits=splits)
-    if splits and len(splits) == 1 == len(bench.models):
-        return Selection(comparison, list(bench.models))
-    if (splits is None or len(splits) > 1) and _is_plain(comparison):
+    if splits and len(bench.models) == 1:
+        return Selection(comparison, list(bench.models) * len(splits))
+    if (splits is None or _can_compare(comparison)) and _is_plain(comparison):
         return Selection(comparison)
     simplest = next(iter(bench.models))
     outer = comparison.predictions[simplest].splits
@@ -50,6 +50,13 @@ def select(bench: Bench, splits: list[Split] | None = None) -> Selection:
     tried = bench.compare(splits=[split for splits in inner for split in splits])
     bounds = pairwise(np.cumsum([0, *map(len, inner)]))
     return Selection(comparison, [_choice(tried, list(range(*each)), simplest) for each in bounds])
+
+
+def _can_compare(comparison: Comparison) -> bool:
+    try:
+        return all(len(scores) > 1 for scores in comparison.scores.values())
+    except FoldwiseError:
+        return False
 
 
 def _is_plain(comparison: Comparison) -> bool:

@@ -168,12 +168,14 @@ def checklist(audit: "Audit") -> pd.DataFrame:
             either(
                 data.own_split,
                 "Only if your test data comes from elsewhere; say how it differs",
-                "No: all the data has one source",
+                "No: no separate test data was given",
             ),
         ),
         ("The software", "–", "2c", "Partly: the versions are above; add the hardware"),
     ]
-    return pd.DataFrame(items, columns=["Topic", "TRIPOD+AI", "REFORMS", "Answered here?"]).set_index("Topic")
+    return pd.DataFrame(
+        items, columns=["Topic", "TRIPOD+AI item", "REFORMS item", "Answered here?"]
+    ).set_index("Topic")
 
 
 def _parameters(model: object) -> list[object]:

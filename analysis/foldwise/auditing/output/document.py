@@ -11,7 +11,7 @@ from foldwise.errors import FoldwiseError
 from foldwise.publishing import quarto
 from foldwise.publishing.printing import can_print
 from foldwise.publishing.project import new_post, output_of
-from foldwise.publishing.report.report import Report
+from foldwise.publishing.report.report import KINDS, Report
 from foldwise.publishing.site.scaffold import init_site
 from foldwise.publishing.templating import render
 
@@ -57,6 +57,8 @@ def write_document(audit: "Audit", path: Path) -> None:
         post, report = new_post(root, "audit"), Report(root)
         tell(report, audit)
         tell_appendix(report, audit)
+        for record in (each for kind in KINDS for each in report.results[kind].values()):
+            record["source"] = "foldwise audit"  # and not the name of the caller's script
         write(root / "_quarto.yml", render("document.yml.jinja", "foldwise.auditing"))
         write(root / "data" / "results.json", compact_json(report.results))
         write(post.study, STUDY)
