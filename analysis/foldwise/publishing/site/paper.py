@@ -13,8 +13,10 @@ from foldwise.publishing.report.presentation import numeric_columns
 from foldwise.publishing.report.report import KINDS, SHORTCODES
 from foldwise.publishing.workspace import Workspace
 
-# Pandoc's writers that keep every table and picture. Others drop some without a word, as slides do.
-_WRITERS = ("typst", "latex", "docx", "odt", "epub", "markdown", "commonmark", "gfm")
+# Pandoc's writers that keep every picture and table. Others lose some without a word: slides what does
+# not fit, and Markdown the pictures' files.
+_WRITERS = {"fig": ("typst", "latex", "docx", "odt", "epub")}
+_WRITERS["tbl"] = (*_WRITERS["fig"], "markdown", "commonmark", "gfm")
 _LETTERS_IN_LINE, _GUTTER = 100, 2
 _WORD_LINE, _WORD_GUTTER = 420, 11  # points
 _PAGE_WIDTH, _PAGE_HEIGHT = 5.6, 7.5  # inches that a picture may take
@@ -24,10 +26,10 @@ def answer(root: Path, question: bytes) -> str:
     """For each table and figure that is `asked` for in a `format`, how to show it. Both are JSON."""
     request, workspace = json.loads(question), Workspace.of_this_render(root)
     writer, asked = request["format"], request["asked"]
-    if not writer.startswith(_WRITERS):
+    for ask in (ask for ask in asked if not writer.startswith(_WRITERS[ask["kind"]])):
         raise FoldwiseError(
-            f"The format '{writer}' cannot show the {KINDS[SHORTCODES[asked[0]['kind']]]} "
-            f"'{asked[0]['key']}'. Render to html, typst or docx, or leave it out of this format with "
+            f"The format '{writer}' cannot show the {KINDS[SHORTCODES[ask['kind']]]} "
+            f"'{ask['key']}'. Render to html, typst or docx, or leave it out of this format with "
             f'a div marked {{.content-hidden when-format="{writer}"}}.',
             1,
         )
