@@ -49,12 +49,16 @@ class SourceLinks:
     ) -> None:
         """Write the page of the source, if there is to be one. `back` leads from it to the post."""
         if self.published:
-            files = {
-                name: (_anchor(name), _highlighted(code, self.root)) for name, code in self.published.items()
-            }
+            files = {name: _anchor(name) for name in self.published}
             page = render("source.html", files=files, title=title, back=back, version=version)
             place = posixpath.dirname(f"{folder}/{_PAGE}")
-            write(output / folder / _PAGE, frame.around(Snapshot(page, {}, {}), place, place))
+            # The code goes in last, since the frame would search its thousands of elements for links.
+            page = frame.around(Snapshot(page, {}, {}), place, place)
+            for name, anchor in files.items():
+                lines = enumerate(_highlighted(self.published[name], self.root), 1)
+                code = "".join(f'<span id="{anchor}-{number}">{line}\n</span>' for number, line in lines)
+                page = page.replace('<pre class="fw-code"></pre>', f'<pre class="fw-code">{code}</pre>', 1)
+            write(output / folder / _PAGE, page)
 
 
 def links_of(post: Post, results: Json, version: Version | None, *, is_live: bool) -> SourceLinks:
