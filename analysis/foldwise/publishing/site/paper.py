@@ -15,8 +15,8 @@ from foldwise.publishing.workspace import Workspace
 
 # Pandoc's writers that keep every picture and table. Others lose some without a word: slides what does
 # not fit, and Markdown the pictures' files.
-_WRITERS = {"fig": ("typst", "latex", "docx", "odt", "epub")}
-_WRITERS["tbl"] = (*_WRITERS["fig"], "markdown", "commonmark", "gfm")
+_WHOLE = ("typst", "latex", "docx", "odt", "epub")
+_WRITERS = {"fig": _WHOLE, "tbl": (*_WHOLE, "markdown", "commonmark", "gfm")}
 _LETTERS_IN_LINE, _GUTTER = 100, 2
 _WORD_LINE, _WORD_GUTTER = 420, 11  # points
 _PAGE_WIDTH, _PAGE_HEIGHT = 5.6, 7.5  # inches that a picture may take
