@@ -136,7 +136,12 @@ def test_arguments_count_by_their_bytes_and_a_folder_by_its_files(folder):
 def test_a_step_that_reads_a_file_behind_the_keys_back_is_not_remembered(folder):
     for number in (1, 2):
         Path("n.txt").write_text(f"x\n{number}\n")
+        pd.read_csv("n.txt").to_parquet("n.parquet")
+        Path(f"parts/{number}").mkdir(parents=True)
         assert cached(pd.read_csv, "n.txt")[0]["x"][0] == number
+        assert cached(pd.read_parquet, "n.parquet")[0]["x"][0] == number
+        assert cached(lambda: pd.read_parquet("n.parquet")["x"][0])[0] == number
+        assert cached(lambda: len(list(Path("parts").iterdir())))[0] == number
 
 
 def test_a_step_that_reports_or_imports_the_authors_code_is_not_remembered(folder):

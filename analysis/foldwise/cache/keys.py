@@ -17,6 +17,7 @@ from foldwise.cache.files import file_digest, files_digest, files_in
 from foldwise.cache.reads import PACKAGE, absolute, is_library
 
 _NUMERICAL = ("numpy", "scipy", "scikit-learn", "pandas")
+_MOST_NAMES = 1000  # a longer list is data
 _BOOKKEEPING = {"__dict__", "__weakref__", "__firstlineno__", "__slotnames__", "_abc_impl"}
 
 
@@ -27,12 +28,15 @@ class Key(pickle.Pickler):
         self._checksum = hashlib.sha256()
         self.code_files: set[Path] = set()
         self.data_files: set[Path] = set()
+        self.named_files: set[Path] = set()
+        """Files that an argument or the author's code names. Native code may read them unseen."""
         self._modules: set[str] = set()
         self._reached: list[Any] = []
         super().__init__(self, protocol=5)
         self.fast = True  # equal objects then give equal bytes, whether or not they are shared
         self._paths_are_data = True
         self.dump(job)
+        self._note_names(job)
         # A path in the code may be the site's whole folder, or a place to write to.
         self._paths_are_data = False
         for item in self._reached:  # grows as more code is reached
@@ -104,7 +108,14 @@ class Key(pickle.Pickler):
             self._note_imports(code)
         names = dict.fromkeys(name for code in codes for name in code.co_names)
         reached = {name: item.__globals__[name] for name in names if name in item.__globals__}
-        return parts, reached, _environment([constants, list(reached.values())])
+        named = [constants, reached, item.__defaults__, item.__kwdefaults__, parts[-1]]
+        self._note_names(named)
+        variables = [name for name in _names(named) if isinstance(name, str) and name.isidentifier()]
+        return parts, reached, [os.environ.get(name) for name in variables]
+
+    def _note_names(self, items: Any) -> None:
+        names = (name for name in _names(items) if os.path.isfile(name))  # noqa: PTH113 - it takes any text
+        self.named_files.update(map(absolute, names))
 
     def _note_imports(self, code: CodeType) -> None:
         for step in dis.get_instructions(code):
@@ -122,11 +133,12 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-def _environment(items: Any) -> list[str | None]:
-    """The environment variables that code names."""
-    if isinstance(items, list | tuple):
-        return [value for item in items for value in _environment(item)]
-    return [os.environ.get(items)] if isinstance(items, str) and items.isidentifier() else []
+def _names(items: Any) -> Iterator[str | Path]:
+    if isinstance(items, str | Path):
+        yield items
+    elif isinstance(items, list | tuple | dict) and len(items) < _MOST_NAMES:
+        for item in items.values() if isinstance(items, dict) else items:
+            yield from _names(item)
 
 
 def _authors_file(module: str) -> Path | None:

@@ -48,8 +48,7 @@ class DiskMemo:
         with nullcontext(Reads()) if isinstance(job, str) else recording() as reads:
             result = compute()
         self.computed += 1
-        unkeyed = [each for each in reads.files - key.data_files if each.parent != self.folder]
-        if unkeyed:
+        if unkeyed := self._unkeyed(key, reads):
             self.refusals.add(f"it reads {min(unkeyed).name}, which it should be given as a Path")
         elif not (_saved_since(key.code_files, self.started) or _saved_since(key.data_files, asked)):
             try:
@@ -57,6 +56,15 @@ class DiskMemo:
             except _UNPICKLABLE as error:
                 self.refusals.add(str(error))
         return result
+
+    def _unkeyed(self, key: Key, reads: Reads) -> set[Path]:
+        """The files and folders that the result may depend on, though the key does not."""
+        files = (reads.files | (key.named_files - reads.written)) - key.data_files
+        keyed_folders = {folder for path in key.data_files for folder in path.parents}
+        folders = {
+            path for path in reads.listed - keyed_folders if path.is_dir() and path.is_relative_to(Path.cwd())
+        }
+        return {path for path in files if path.parent != self.folder} | folders
 
     def forget_unused(self) -> None:
         for path in self.folder.glob("*"):

@@ -26,6 +26,7 @@ FAULTS = [
     ("{{ tbl mean }}", "left unresolved"),
     ("$x = {{< val mean >}}$", "A shortcode in a formula"),
     ("## About {{< val people >}}", "spoils its anchor"),
+    ('## Giants {when="tall"}', "Only a div or a span"),
     ("See @Fig-gone.", "The cross-reference @fig-gone is left unresolved"),
     ("{{< vall mean >}}", "The shortcode 'vall' is left unresolved. Did you mean 'val'?"),
     ("As in [@nobody].", "The citation @nobody"),
@@ -47,6 +48,8 @@ def faulty(tmp_path_factory):
     site.write("_quarto-wide.yml", "toc: false\n")
     site.write("posts/_metadata.yml", "author: A\nsubtitle: Up by 0.85\n")
     site.write("posts/heights/_more.qmd", "Fine.\n\nAbout 12 more.\n")
+    site.write("posts/heights/after.html", "<p>Still 0.88.</p>")
+    site.replace(PAGE, "date:", "include-after-body: after.html\ndate:")
     site.append(PAGE, "\n{{< include _more.qmd >}}")
     lines = {}
     for text, _ in FAULTS:
@@ -84,6 +87,7 @@ def test_includes_metadata_profiles_markdown_notebooks_and_the_front_page_are_ch
         ("posts/heights/_more.qmd", "12"),
         ("posts/_metadata.yml", "0.85"),
         (PAGE, "0.84"),
+        ("posts/heights/after.html", "0.88"),
         ("posts/plain/index.md", "0.86"),
         ("posts/book/index.ipynb", "0.87"),
     ]:
@@ -105,6 +109,7 @@ def test_a_claim_that_the_data_no_longer_bear_out_withdraws_the_page(site):
 
 
 def test_what_cells_compute_is_not_typed_and_frozen_words_are_never_published(site):
+    site.write("posts/_metadata.yml", "freeze: true\n")
     site.replace(PAGE, "date:", "freeze: true\ntoc-depth: 3\ndate:")
     cells = '```{python}\n#| output: asis\nx = 42\nprint(f"We drew {x + 1} rows.")\n```'
     cells += "\n\n```{python}\nx / 8\n```"
@@ -118,7 +123,9 @@ def test_what_cells_compute_is_not_typed_and_frozen_words_are_never_published(si
     site.append(PAGE, "\nIn all, 42 left and `{python} x` stayed.")
     assert "edited after Quarto froze its words" in site.render(fails=True)
     assert not site.published()
-    output = site.foldwise("compute", "heights", fails=True)
+    site.replace(PAGE, "freeze: true\n", "")  # the folder's setting does not hold for a page with a study
+    output = site.render(fails=True)
+    assert "froze" not in output
     assert output.count("is typed") == 1
     assert f"{PAGE}:{site.read(PAGE).count(chr(10))}: The number 42 is typed" in output
 

@@ -55,6 +55,7 @@ NOT_TYPED = [
     "Study 2 replicates it. In run 4, and split 12 is worse, as model 3 showed that it would be.",
     "Steps:\n\n1. One\n2. Two\n\n   More.\n3. Three\n\n> Quoted.\n>\n> 4. Four\n\n## Next\n5. Five",
     "The 1905 results, as Smith 2019 shows, and in 1987 researchers agreed. Gladstone's 1905 tables.",
+    "Between 2010 and 2012 prices rose.",
     "1. First\n2. Second",
     "See <https://a.example/3> or doi:10.1023/A:1024068626366. <!-- 12 --> &#8212;",
     "$\\frac{1}{n - 1} x^2$",

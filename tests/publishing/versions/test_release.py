@@ -85,7 +85,8 @@ def test_a_version_holds_what_a_reader_got_whatever_is_edited_later(site, visito
         site.write(name, "SECRET")
     site.write("posts/heights/open.csv", "a\n1\n")
     site.append(STUDY, '    import pandas as pd\n    report.table("hid", pd.DataFrame({"a": ["SECRET"]}))')
-    site.replace(PAGE, "date:", "code-tools: true\nlightbox: true\ndate:")
+    site.replace(PAGE, "date:", "code-tools: true\nlightbox: true\ninclude-after-body: end.html\ndate:")
+    site.write("posts/heights/end.html", "<p>Old ending</p>")
     site.append(
         PAGE,
         """
@@ -114,7 +115,7 @@ SECRET [b](../../../outside.csv)
 <!-- SECRET [c](noted.csv) --> [SECRET]{.hidden}
 """,
     )
-    site.append(".gitignore", "*.csv\n*.html\n*.json")
+    site.append(".gitignore", "*.csv\n_*.html\n*.json")
     for arguments in (("init",), ("add", "."), ("commit", "-m", "Start")):
         site.run(*GIT, *arguments)
     site.foldwise("release", "heights", "-m", "First")
@@ -135,7 +136,9 @@ SECRET [b](../../../outside.csv)
         site.replace(name, "Old", "New")
     site.replace("_quarto.yml", "text: RSS", "text: Subscribe")
     site.replace("refs.bib", "{old, title={Heads", "{new, title={Tails")
-    site.write(PAGE, "---\ntitle: Rewritten\ndate: 2020-01-01\n---\n\nSee @new.")
+    site.write("posts/heights/end.html", "<p>New ending</p><style>/* LATER */</style>")
+    front = "title: Rewritten\ndate: 2020-01-01\ncode-tools: true\ninclude-after-body: end.html"
+    site.write(PAGE, f"---\n{front}\n---\n\nSee @new. <!-- LATER -->")
     site.write("posts/heights/pic.svg", PICTURE.format("new"))
     shutil.rmtree(site.root / "shared")
     (site.root / "posts/heights").rename(site.root / "posts/stature")
@@ -153,6 +156,10 @@ SECRET [b](../../../outside.csv)
     ):
         assert expected in text
     assert "New " not in text
+    assert "Old ending" in text
+    assert not any(
+        "LATER" in site.read(f"_site/posts/stature/{name}/index.html") for name in ("v1", "history")
+    )
     assert "old" in site.read("_site/posts/stature/v1/pic.svg")
     assert site.values("posts/heights/v1")["mean"] == 170
     assert [name for name, content in files_of(site.output / "posts").items() if b"SECRET" in content] == []

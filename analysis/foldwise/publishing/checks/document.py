@@ -40,7 +40,10 @@ class Document:
 
     @cached_property
     def tree(self) -> Tree:
-        tree = Tree(TOKEN.sub("•", self.html))
+        included = (path.read_text("utf-8", "replace") for path in self.source.included_html)
+        tree = Tree(
+            TOKEN.sub("•", self.html) + "".join(f'<div data-part="field">{html}</div>' for html in included)
+        )
         remove(tree, ".hidden, script, style")
         return tree
 

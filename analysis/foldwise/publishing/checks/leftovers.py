@@ -32,7 +32,7 @@ def leftovers(document: Document) -> Iterator[Problem]:
             f"The cross-reference @{label} is left unresolved. {remedy}",
         )
     for key in document.unknown_citations:
-        message = f"The citation @{key} is left unresolved. Add it to the bibliography."
+        message = f"The citation @{key} is left unresolved. Add it to the bibliography, or write \\@{key}."
         yield source.place(f"@{re.escape(key)}"), message
     for kind, name in _VARIABLE.findall(document.html):
         message = f"The shortcode {{{{< {kind} {name} >}}}} is left unresolved. Define that name."
@@ -87,5 +87,5 @@ def _outdated_freeze(document: Document) -> Iterator[Problem]:
         pieces = (piece for line in included if "|" not in line for piece in re.split("[•\x01\x02]", line))
         is_current = all(" ".join(WORD.findall(piece)) in words for piece in pieces)
         if not is_current or frozen["hash"] != hashlib.md5(text, usedforsecurity=False).hexdigest():
-            remedy = f"Run `quarto render {document.page}`, or set `freeze: auto`."
+            remedy = f"Run `quarto render {document.page}`, or remove `freeze` from its front matter."
             yield f"{document.page}:1", f"This page was edited after Quarto froze its words. {remedy}"

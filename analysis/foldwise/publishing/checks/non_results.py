@@ -33,7 +33,7 @@ _LOCATOR = (
 )
 _SOFTWARE = "version|python|quarto|scikit-learn|pandas|numpy|scipy|plotly|mne"
 _NO_PLURAL = rf"{_NO_QUANTITY}(?!\s(?!this\b)(?:[a-z]{{3,}}s|men|women|children)\b)"
-_WHEN = r"\b(?i:in|since|by|until|before|after|during|the|an?)\s"
+_WHEN = r"\b(?i:in|since|by|until|before|after|during|the|an?|\d{4}\s(?:and|or|to))\s"
 _TIME = rf"\b(?i:in|since|by|until|before|after|during|from|to|year|{_MONTHS})\s"
 
 NON_RESULTS = [

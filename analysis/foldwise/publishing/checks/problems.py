@@ -115,6 +115,9 @@ def _loose_marks(document: Document, own: Json) -> Iterator[Problem]:
     for name, key in re.findall(r'\sdata-([\w-]+)="([\w.-]+)"', document.html):
         if key in own.get("claims", ()) and 0.7 < SequenceMatcher(None, name.lower(), "claim").ratio() < 1:
             yield place(rf"{name}\s*="), f"'{name}' ties nothing to the claim '{key}'. Write claim=\"{key}\"."
+    if own and document.tree.css("[data-when], [data-unless]"):
+        message = "Only a div or a span can have `when` or `unless`. Wrap this in one: ::: {when=...}."
+        yield place(r"^\s*(#|```).*\b(when|unless)\s*="), message
     for node in document.tree.css("p, li, td"):
         prose = "".join(child.text_content or "" for child in node.iter(include_text=True))
         if re.search(r"\{\s*claim\s*=", prose):

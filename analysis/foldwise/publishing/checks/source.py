@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from foldwise.publishing.project import notebook_cells, shown
+from foldwise.publishing.project import front_matter, notebook_cells, shown
 
 WORD = re.compile(r"•|\.?\d+(?:[.,]\d+)*%?|[^\W\d_]+")
 _COMPUTED, _QUOTED = "\x01", "\x02"
@@ -45,8 +45,20 @@ class Source:
         return [path for folder in folders for path in sorted(folder.glob("_*.y*ml"))]
 
     @cached_property
+    def included_html(self) -> list[Path]:
+        """What the page has Quarto put around its body, which Pandoc's document lacks."""
+        front = front_matter("\n".join(line.text for line in self.lines))
+        named = [front.get(f"include-{side}-body") for side in ("before", "after")]
+        names = [name for each in named for name in (each if isinstance(each, list) else [each])]
+        return [
+            path for name in names if isinstance(name, str) and (path := self.page.parent / name).is_file()
+        ]
+
+    @cached_property
     def settings(self) -> list[Line]:
-        return [line for path in self.settings_files for line in self._lines(path, ())]
+        return [
+            line for path in (*self.settings_files, *self.included_html) for line in self._lines(path, ())
+        ]
 
     def places(self, pattern: str) -> list[str]:
         lines = (*self.lines, *self.settings)
@@ -117,7 +129,7 @@ def _without_code(fence: re.Match[str]) -> str:
     if re.match(r"\s*\{=", fence[2]):
         return fence[0]
     options = "\n".join(line if re.match(r"\s*(#|//|%%)\|", line) else "" for line in fence[0].split("\n"))
-    return options + _COMPUTED * bool(re.match(r"\s*\{\w+[\s,}]", fence[2]))
+    return options + _COMPUTED * bool(re.match(r"\s*\{(?!mermaid|dot|ojs)\w+[\s,}]", fence[2]))
 
 
 def _notebook_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -50,6 +50,8 @@ def _p_value(p: float, digits: int, with_sign: bool) -> str:
     if not 0 <= p <= 1:
         raise ValueError("a p-value lies between 0 and 1")
     least = 10.0**-digits
+    while p >= least and round(p, digits) in (0.01, 0.05) and round(p, digits) != round(p, 9):
+        digits += 1  # so that rounding never moves it onto a threshold
     return f"<\u00a0{least:.{digits}f}" if p < least else "=\u00a0" * with_sign + f"{p:.{digits}f}"
 
 

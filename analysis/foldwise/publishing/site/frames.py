@@ -15,8 +15,11 @@ from foldwise.publishing.versions.snapshot import (
     signature,
 )
 
+_FRAME = """main, script, style, link, footer.footer, #quarto-header, #quarto-content, #quarto-sidebar,
+    #quarto-sidebar-glass, #quarto-search-results, #quarto-back-to-top"""
 _OF_THE_LIVE_PAGE = f"""
-    {ABOUT}, {BANNER}, {CONTENTS}, .page-navigation, .quarto-page-breadcrumbs, script[type^="ojs-"],
+    {ABOUT}, {CONTENTS}, .quarto-page-breadcrumbs, script[type^="ojs-"],
+    :is(body, #quarto-content) > :not({_FRAME}),
     link[rel="canonical"], link[rel="next"], link[rel="prev"], meta[property^="og:"], meta[name^="twitter:"],
     meta[name^="citation_"], meta[name^="foldwise:"]"""
 _LAYOUTS = {"fullcontent", "slimcontent"}
@@ -27,6 +30,8 @@ class Frame:
     html: str
     folder: str
     """Of the live page, in the site."""
+    front_page: str
+    """The scripts and styles that it has too are the site's. Any others are the live page's own."""
 
     def around(
         self, snapshot: Snapshot, linked_from: str, folder: str, own_files: Collection[str] = ()
@@ -35,13 +40,10 @@ class Frame:
         page, frozen = Tree(self.html), Tree(snapshot.html)
         main = main_of(page)
         remove(page, _OF_THE_LIVE_PAGE)
-        frozen_too = {signature(node) for node in extras_of(frozen)}
+        of_the_site = {signature(node) for node in extras_of(Tree(self.front_page or self.html))}
+        kept = of_the_site - {signature(node) for node in extras_of(frozen)}
         for node in extras_of(page):
-            address = node.attributes.get("href") or node.attributes.get("src") or ""
-            is_beside = (
-                self.folder != "." and address and not address.startswith(("../", "/", "http", "data:"))
-            )
-            if is_beside or signature(node) in frozen_too or "quarto-listing" in signature(node):
+            if signature(node) not in kept or "quarto-listing" in signature(node):
                 node.decompose()
 
         def from_here(start: str, path: str) -> str:
@@ -57,6 +59,9 @@ class Frame:
         relink(frozen, in_version)
         for offset in page.css('meta[name="quarto:offset"]'):
             offset.attrs["content"] = from_here(".", ".") + "/"
+        if language := frozen.css("html")[0].attributes.get("lang"):
+            for name in ("lang", "xml:lang"):
+                page.css("html")[0].attrs[name] = language
         head, body = page.css("head")[0], page.css("body")[0]
         theme = page.css_first("head > link[rel=stylesheet]") or head.css("*")[-1]
         for node in frozen.css('head > :has(~ meta[name="theme"]):not([charset])'):

@@ -50,6 +50,9 @@ def before_render(root: Path) -> None:
     wanted = [
         post for post in computed if (is_wanted or post in rendered) and not workspace.inserts(post).exists()
     ]
+    if os.environ.get("QUARTO_PROJECT_RENDER_ALL"):
+        for post in wanted:
+            _thaw(post)
     errors = studies.run(wanted, workspace, request.get("mode", "render"))
     if errors and not previewing:
         workspace.put("failure", {"error": "\n".join(errors)})
@@ -107,6 +110,15 @@ def after_render(root: Path) -> None:
             withdrawal.show_problems(document, found[index])
     elif not is_whole:
         borrowers.render_outdated(root, workspace, output)
+
+
+def _thaw(post: Post) -> None:
+    """Beside a study's new numbers, cells must be new too, unless the page itself asks to be frozen."""
+    execute = post.front_matter.get("execute")
+    if "freeze" not in (post.front_matter | (execute if isinstance(execute, dict) else {})):
+        frozen = post.root / "_freeze" / shown(post.page.with_suffix(""), post.root)
+        for results in frozen.glob("execute-results/*.json"):
+            results.unlink()
 
 
 def _listed(root: Path, side: str) -> list[Path]:

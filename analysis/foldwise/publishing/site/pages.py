@@ -35,18 +35,19 @@ def publish(
     released = {post: versions_of(post) for post in posts}
     # Of all posts, so that a render of one page finds the work of a full render remembered.
     snapshots = snapshots_of(released)
+    front_page = front.read_text(encoding="utf-8") if (front := output / "index.html").is_file() else ""
     for post, versions in released.items():
         document = pages.get(post)
         if document:
             live = posixpath.relpath(shown(document.output, output), f"{post.name}/v1")
             history = History(post, versions, snapshots, live)
-            frame = Frame(document.written, _folder(document.output, output))
+            frame = Frame(document.written, _folder(document.output, output), front_page)
             offers = _other_formats(document, documents)
             results = read_json(workspace.outcome(post)).get("results")
             _complete(document, results, replace(history, offers=offers), frame, output)
             _publish_versions(history, frame, output)
         elif other and not post.page.is_file():
-            frame = Frame(other.read_text(encoding="utf-8"), _folder(other, output))
+            frame = Frame(other.read_text(encoding="utf-8"), _folder(other, output), front_page)
             _publish_versions(History(post, versions, snapshots, None), frame, output)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from foldwise.cache.files import Json, portable_digest
 from foldwise.publishing.versions.differences import Change, changed, close
-from foldwise.publishing.versions.passages import Passage, markup_of, passages_between
+from foldwise.publishing.versions.passages import Passage, cell_outputs, markup_of, passages_between
 from foldwise.publishing.versions.snapshot import Snapshot
 from foldwise.publishing.versions.tables import table_changes
 
@@ -38,9 +38,11 @@ def changes_between(old: Snapshot, new: Snapshot) -> Changes:
     is_pages = [link for link in _differing(was, now) if not link.startswith(("../", "site_libs/"))]
     files = [link for link in _differing(was, now) if link in is_pages or (link in was and link in now)]
     others = [f"the file {link}" for link in files]
-    if not (passages or files) and markup_of(old) != markup_of(new):
+    drawn = cell_outputs(old, ".cell-output script") != cell_outputs(new, ".cell-output script")
+    figures = changes.figures + ["one that a code cell draws"] * drawn
+    if not (passages or files or drawn) and markup_of(old) != markup_of(new):
         others.append("links, emphasis or layout")
-    return replace(changes, others=changes.others + others, passages=passages)
+    return replace(changes, figures=figures, others=changes.others + others, passages=passages)
 
 
 def result_changes(old: Json, new: Json) -> Changes:

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from foldwise.cache.files import Json
+from foldwise.cache.keys import Key
 from foldwise.cache.memo import DiskMemo
 from foldwise.publishing.markup import Tree, relink
 from foldwise.publishing.project import PAGE_SUFFIXES, Post, after_front_matter, cache_of, front_matter
@@ -32,7 +33,7 @@ def snapshots_of(released: dict[Post, list[Version]]) -> dict[Path, Snapshot]:
             settings_files(root, [post.page for post, _ in old]),
         )
         memo = DiskMemo(cache_of(root) / "versions")
-        found |= memo.recall(job, lambda: _converted(root, old))
+        found |= memo.recall(Key(job).name, lambda: _converted(root, old))
         memo.forget_unused()
     return found
 

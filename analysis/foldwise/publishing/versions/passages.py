@@ -14,7 +14,7 @@ Passage = list[tuple[str, str]]
 
 _VALUE = re.compile("\ue000([^\ue000]*)\ue000")
 _MEANINGFUL = """main :is(
-    a, em, strong, del, h1, h2, h3, h4, li, blockquote, table, img, video, iframe, script, .callout,
+    a, em, strong, del, h1, h2, h3, h4, li, blockquote, table, img, video, iframe, .callout,
     [data-claim], [data-table], [data-figure], [data-excerpt]):not(pre *)"""
 _RANDOM_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{20,}\b")
 
@@ -46,12 +46,19 @@ def changed_passages(old: list[str], new: list[str]) -> Iterator[Passage]:
 
 
 def markup_of(snapshot: Snapshot) -> list[Any]:
-    """The content's emphasis, structure, links and scripts, without random ids."""
+    """The content's emphasis, structure and links."""
     names = ("href", "src", "alt", "data-claim", "data-table", "data-figure")
+    marks = [(node.tag, *map(node.attributes.get, names)) for node in snapshot.tree.css(_MEANINGFUL)]
     return [
-        (node.tag, *map(node.attributes.get, names), _RANDOM_ID.sub("", node.text()) * (node.tag == "script"))
-        for node in snapshot.tree.css(_MEANINGFUL)
-    ] + [len(_blocks(snapshot))]
+        *marks,
+        len(_blocks(snapshot)),
+        [_RANDOM_ID.sub("", node.text()) for node in snapshot.tree.css("main script")],
+    ]
+
+
+def cell_outputs(snapshot: Snapshot, selector: str = ".cell-output") -> list[str]:
+    """What code cells wrote, with the data of their interactive figures."""
+    return [_RANDOM_ID.sub("", " ".join(node.text().split())) for node in snapshot.tree.css(selector)]
 
 
 def _blocks(snapshot: Snapshot) -> list[str]:

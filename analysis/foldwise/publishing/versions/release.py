@@ -17,6 +17,7 @@ from foldwise.publishing.versions.bare_site import BLANK, rendered_apart
 from foldwise.publishing.versions.changes import Changes, changes_between, provenance_changes, result_changes
 from foldwise.publishing.versions.format_1 import snapshots_of
 from foldwise.publishing.versions.git import git
+from foldwise.publishing.versions.passages import cell_outputs
 from foldwise.publishing.versions.snapshot import INSERTS, Snapshot, working_snapshot
 from foldwise.publishing.versions.sources import to_store
 from foldwise.publishing.versions.store import FORMAT, Version, store, versions_of
@@ -78,7 +79,8 @@ def verify(posts: list[Post], raw: bool) -> int:
     """Recompute each released post with nothing remembered, and print what differs. Returns the exit code."""
     released = {post: versions[-1] for post in posts if (versions := versions_of(post))}
     if not released:
-        raise FoldwiseError("No post has a released version to compare with. Run `foldwise release` first.")
+        which = f"{posts[0].slug} has no" if len(posts) == 1 else "No post has a"
+        raise FoldwiseError(f"{which} released version to compare with. Run `foldwise release` first.")
     status = 0
     for post, latest in released.items():
         if not post.is_computed:
@@ -89,6 +91,7 @@ def verify(posts: list[Post], raw: bool) -> int:
             continue
         with proof_of(post.root, post, "raw" if raw else "fresh") as proof:
             outcome = proof.outcome(post)
+            cells = cell_outputs(working_snapshot(proof.documents[0], outcome["results"], proof.output))
         results, provenance = outcome["results"], outcome["provenance"]
         for kind in INSERTS:
             results[kind] = {key: each for key, each in results[kind].items() if key in latest.results[kind]}
@@ -97,6 +100,8 @@ def verify(posts: list[Post], raw: bool) -> int:
             recorded = latest.manifest["provenance"][kind]
             provenance[kind] = {name: provenance[kind].get(name, recorded[name]) for name in recorded}
         changes = result_changes(latest.results, results)
+        if latest.manifest["format"] > 1 and cells != cell_outputs(latest.snapshot()):
+            changes.others.append("the output of a code cell")
         print(_told(post, latest, changes, provenance))
         status |= bool(changes)
     return status

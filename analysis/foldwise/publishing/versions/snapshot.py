@@ -20,6 +20,7 @@ ABOUT = 'head > title, meta:is([name="author"], [name="description"], [name="key
 _NOT_CONTENT = """
     .hidden, .quarto-page-breadcrumbs, .toc-actions, .quarto-alternate-formats, .quarto-alternate-notebooks,
     #quarto-embedded-source-code-modal, .code-tools-button, .code-tools-button + .dropdown-menu"""
+_AFTER_THE_BODY = "#quarto-content > main ~ :not(script, style, link, input, .page-navigation, [id^=quarto-])"
 _SITES_LIBRARY = re.compile(r"libs/(quarto-(nav|search|html)|bootstrap|clipboard|quarto-contrib/foldwise-)")
 
 Attachment = tuple[str, bytes]
@@ -61,6 +62,9 @@ def snapshot_of(
     tree = Tree(page)
     main = main_of(tree)
     remove(tree, _NOT_CONTENT)
+    for included in tree.css(_AFTER_THE_BODY):
+        main.insert_child(included)
+        included.decompose()
     for comment in [node for node in main.traverse(include_text=True) if node.is_comment_node]:
         comment.decompose()
     shown = {
@@ -86,6 +90,7 @@ def working_snapshot(document: Document, results: Json, output: Path, blank_page
     ]
     files = [file for path in named for file in (files_in(path) if path.is_dir() else [path])]
     resources = [Path(os.path.relpath(file, post.page.parent)).as_posix() for file in files]
+    resources += re.findall(r"""FileAttachment\(\s*["']([^"']+)""", Tree(document.html).text())  # for OJS
     attachment, date = published_files(post, output), post.front_matter.get("date")
     return snapshot_of(
         document.written, results, attachment, date=date, blank_page=blank_page, resources=resources
@@ -155,20 +160,20 @@ def _without_the_site(tree: Tree, main: Node, of_the_site: Collection[str]) -> s
             node.html or "" for node in tree.css(selector) if only is None or node.mem_id in only
         )
 
-    def classes(selector: str) -> str:
-        return next((node.attributes.get("class") or "" for node in tree.css(selector)), "").replace('"', "")
+    def attribute(selector: str, name: str = "class") -> str:
+        return next((node.attributes.get(name) or "" for node in tree.css(selector)), "").replace('"', "")
 
     # Styles that come before the theme's must stay before them.
     early = {node.mem_id for node in tree.css("head > :has(~ #quarto-bootstrap)")} & extras
     head = [html(ABOUT), html("head > *", early), '<meta name="theme">']
     return "\n".join(
         [
-            '<!DOCTYPE html>\n<html>\n<head>\n<meta charset="utf-8">',
+            f'<!DOCTYPE html>\n<html lang="{attribute("html", "lang")}">\n<head>\n<meta charset="utf-8">',
             *head,
             html("head > *", extras - early),
-            f'</head>\n<body class="{classes("body")}">',
+            f'</head>\n<body class="{attribute("body")}">',
             html(BANNER),
-            f'<div id="quarto-content" class="{classes("#quarto-content")}">',
+            f'<div id="quarto-content" class="{attribute("#quarto-content")}">',
             html(CONTENTS),
             f"{main.html}\n</div>",
             html("body *", extras),
