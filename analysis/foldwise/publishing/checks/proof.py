@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from filelock import FileLock
+
 from foldwise.cache.files import Json, read_json
 from foldwise.errors import FoldwiseError
 from foldwise.publishing import quarto
@@ -38,13 +40,18 @@ class Proof:
             raise FoldwiseError("\n".join(dict.fromkeys(found)), 1)
 
 
+def proof_lock(root: Path) -> FileLock:
+    """Quarto writes a page beside its source before it moves it, so two renders of it must take turns."""
+    return FileLock(cache_of(root) / "proof.lock")
+
+
 @contextmanager
 def proof_of(root: Path, post: Post | None, mode: Mode) -> Iterator[Proof]:
     """Of one post or the whole site. Quarto starts the studies, so they get a render's environment."""
     if post and not post.is_computed:
         raise FoldwiseError(f"{post.slug} has no study, or no page: there is no {_lacking(post)}.", 1)
     cache_of(root).mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache_of(root), prefix="proof-") as scratch:
+    with proof_lock(root), tempfile.TemporaryDirectory(dir=cache_of(root), prefix="proof-") as scratch:
         proof = Proof(root, Workspace(Path(scratch)), Path(scratch) / "site")
         proof.workspace.put("request", {"post": post and post.name, "mode": mode})
         options = [

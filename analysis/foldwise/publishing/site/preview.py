@@ -124,6 +124,8 @@ def _touch(path: Path) -> None:
 def _watch(root: Path, quarto: psutil.Process) -> None:
     from watchfiles import watch
 
+    from foldwise.publishing.checks.proof import proof_lock
+
     output = root / os.environ.get("QUARTO_PROJECT_OUTPUT_DIR", "_site")
     busy_at, saved_at, reminders, listed_at, pages = 0.0, 0.0, 0, -1.0, set(pages_of(root))
     runs: list[Json] = []
@@ -142,6 +144,8 @@ def _watch(root: Path, quarto: psutil.Process) -> None:
         busy_at = time.time() if started > finished and _has_work(quarto) else max(busy_at, started)
         if started > finished and time.time() - busy_at < _PATIENCE:
             continue
+        with proof_lock(root):  # wait for `release` or `diff`, which renders the same pages
+            pass
         if max(started, finished) != listed_at:
             runs, listed_at = _runs(root), max(started, finished)
             read = {Path(name) for run in runs for name in run["read"]}
