@@ -81,8 +81,6 @@ def load(
 
 def _checked(options: dict[str, Any]) -> Options:
     given = {name: value for name, value in options.items() if value is not None}
-    if "model" in given:
-        given["models"] = given.pop("model")
     for name, value in given.items():
         if name not in Options.__annotations__:
             raise FoldwiseError(
