@@ -19,6 +19,7 @@ Floats = NDArray[np.float64]
 
 FEWEST_MADE, LEAST_SHARE, TIMES_COMMONER = 8, 0.08, 6
 NEIGHBOURS, PROBED_ROWS, MOST_COLUMNS, PASSES = 24, 120, 60, 3
+LEAST_FILLED = 0.45
 MOST_DECIMALS, FEWEST_TO_SHOW_A_GRID = 6, 20
 
 
@@ -53,6 +54,10 @@ def made_rows(data: Dataset) -> Made | None:
     decimals = _decimals(values)
     steps = _steps(values, decimals)
     between = _on_segments(values, steps, [rows[~repeats[rows]] for rows in members])
+    if (decimals <= MOST_DECIMALS).all():
+        # Rounded rows can line up by chance, so they count only in a class that looks filled up.
+        sizes = np.bincount(data.y)
+        between &= (sizes >= LEAST_FILLED * sizes.max())[data.y]
     between |= _off_the_grid(_too_precise(decimals, members) | _strays(values, members), values, members)
     if not between.any():
         copies = _copies(matrix, codes, repeats, members)
