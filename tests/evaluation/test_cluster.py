@@ -118,7 +118,7 @@ def test_the_data_is_sent_once_for_all_models(cluster):
 
 
 def test_a_sites_own_model_runs_on_workers_and_survives_the_death_of_one(cluster, site, tmp_path):
-    (tmp_path / "slow").touch()
+    (tmp_path / "slow").mkdir()
     log = tmp_path / "first"
     with on_cluster(cluster.scheduler_address), ThreadPoolExecutor(1) as background:
         running = background.submit(copy_context().run, split_lottery, site.Logged(str(log)), X, y, 30)
@@ -136,7 +136,7 @@ def test_a_sites_own_model_runs_on_workers_and_survives_the_death_of_one(cluster
 @pytest.mark.parametrize("where", ["local", "cluster"])
 def test_an_interrupt_stops_the_workers_and_finished_steps_are_reused(cluster, site, tmp_path, where):
     (tmp_path / "steps.py").write_text(TWO_STEPS)
-    (tmp_path / "slow").touch()
+    (tmp_path / "slow").mkdir()
     command = [sys.executable, "steps.py", cluster.scheduler_address if where == "cluster" else ""]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as run:
         wait_until(lambda: set(fitted_in(tmp_path / "second")) - {run.pid})
@@ -151,7 +151,7 @@ def test_an_interrupt_stops_the_workers_and_finished_steps_are_reused(cluster, s
     assert not cluster.scheduler.tasks
     assert len(fitted_in(tmp_path / "second")) < 150
 
-    (tmp_path / "slow").unlink()
+    (tmp_path / "slow").rmdir()
     assert len(subprocess.check_output(command, cwd=tmp_path).split()) == 2
     assert len(fitted_in(tmp_path / "first")) == 2
 

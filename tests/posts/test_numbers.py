@@ -67,7 +67,7 @@ def test_the_second_post_is_within_the_noise_of_the_partitions(blog):
 def test_a_second_render_computes_nothing_gives_the_same_results_and_can_add_pdfs(blog, printer):
     posts = [f"posts/{slug}" for slug in ("cross-validation", "eeg-leakage")]
     before = [blog.read(f"_site/{post}/results.json") for post in posts]
-    assert re.findall(r"(\d+) steps? computed", blog.render("--profile", "pdf")) == ["0", "0"]
+    assert re.findall(r"(\d+) steps? computed", blog.render("--profile", "pdf")) == ["0"] * 3
     assert [blog.read(f"_site/{post}/results.json") for post in posts] == before
     for post in posts:
         page, printed = (

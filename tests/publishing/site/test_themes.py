@@ -53,6 +53,8 @@ def themed(tmp_path_factory):
     site = Site.small(tmp_path_factory.mktemp("themed") / "site")
     settings = yaml.safe_load(site.read("_quarto.yml"))
     del settings["format"]["html"]["theme"]
+    settings["website"]["favicon"] = "icon.svg"  # or the browser asks for one, and logs an error
+    site.write("icon.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>')
     site.write("_quarto.yml", yaml.safe_dump(settings))
     site.write("no-fonts.scss", "/*-- scss:defaults --*/\n$web-font-path: false;\n")
     themes = {
