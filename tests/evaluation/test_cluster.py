@@ -28,7 +28,7 @@ import os, pathlib, time, uuid
 from sklearn.naive_bayes import GaussianNB
 
 class Logged(GaussianNB):
-    """Leaves a file named for its process at each fit, and is slow while the file "slow" is there."""
+    """Leaves a file named for its process at each fit, and is slow while the folder "slow" is there."""
 
     def __init__(self, folder, *, priors=None, var_smoothing=1e-9):
         super().__init__(priors=priors, var_smoothing=var_smoothing)

@@ -41,7 +41,9 @@ def publish(
         if document:
             live = posixpath.relpath(shown(document.output, output), f"{post.name}/v1")
             history = History(post, versions, snapshots, live)
-            frame = Frame(document.written, _folder(document.output, output), front_page)
+            # An embedded page holds its own copy of the theme, which the front page does not have.
+            like = "" if one_file.is_embedded(document.written) else front_page
+            frame = Frame(document.written, _folder(document.output, output), like)
             offers = _other_formats(document, documents)
             results = read_json(workspace.outcome(post)).get("results")
             _complete(document, results, replace(history, offers=offers), frame, output)
