@@ -5,6 +5,7 @@ import secrets
 import shutil
 import string
 import sys
+import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -74,7 +75,8 @@ def _published(site: Path, post: str = POST) -> Timed:
     """A whole render. The answer: a post's count of figures and tables, and its first paragraph."""
     seconds = render(site)
     page = Tree((site / "_site" / post / "index.html").read_text("utf-8"))
-    return Timed(seconds, [len(page.css("figcaption")), " ".join(page.css("main > p")[0].text().split())])
+    opening = " ".join(page.css("main > p")[0].text().split())
+    return Timed(seconds, [len(page.css("figcaption")), zlib.crc32(opening.encode())])
 
 
 def _edit_figure(site: Path) -> Timed:
