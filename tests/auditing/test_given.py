@@ -107,11 +107,16 @@ def test_the_positive_class_is_named_by_the_column_or_the_option():
     by_column = foldwise.audit(table.rename(columns={"p": "p_case"}), "y", predictions="p_case")
     by_option = foldwise.audit(table, "y", predictions="p", positive="case")
     assert by_column.metrics == by_option.metrics and by_option.metrics["roc_auc"].low > 0.6
-    assert "--positive" in foldwise.audit(table, "y", predictions="p")["no-signal"].message
+    with pytest.raises(FoldwiseError, match=r"probability of 'case'.*--positive"):
+        foldwise.audit(table, "y", predictions="p")
+    assert foldwise.audit(table, "y", predictions="p", positive="control").own_score < 0.4
 
 
 def test_a_model_that_ranks_well_is_not_useless_but_its_probabilities_may_be_wrong():
     audit = foldwise.audit(risks().assign(p=lambda rows: rows["p"] / 3), "y", predictions="p")
+    assert audit.metric == "roc_auc" and audit.own_score > 0.7
+    assert "one side of that" in " ".join(repr(audit).split())
+    audit = foldwise.audit(audit.data.origin.table, "y", predictions="p", metric="balanced_accuracy")
     assert audit.own_score == 0.5 and faults(audit) == {"calibration"}
     assert "too low" in audit["calibration"].message and "does rank" in audit["no-signal"].message
 
@@ -145,6 +150,7 @@ def test_subgroups_are_named_and_none_describes_a_few_people(tmp_path):
 
     each_patient = foldwise.audit(table, "y", predictions="p", group="patient", by="patient")
     assert list(each_patient.subgroups.index) == ["All other levels"]
+    assert "fewer than 5 people are pooled" in repr(each_patient)
     each_site = foldwise.audit(
         table.assign(y=risks(1200)["y"]), "y", predictions="p", group="site", by="site"
     )

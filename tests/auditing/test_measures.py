@@ -3,11 +3,14 @@
 import json
 
 import numpy as np
+import pyreadstat
 import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import make_scorer, zero_one_loss
+from sklearn.neighbors import KNeighborsRegressor
 
+import foldwise
 from auditing.simulated import faults, independent, people, quick_audit
 from foldwise import Report
 from foldwise.auditing.telling import tell
@@ -52,3 +55,29 @@ def test_an_error_in_the_target_s_unit_gives_the_same_findings_at_any_scale():
     small, large = (quick_audit(table.assign(y=table["y"] * scale), metric="mae") for scale in (0.01, 1000))
     assert faults(small) == faults(large) == {"row-order"}
     assert large.honest_score == pytest.approx(small.honest_score * 1e5)
+
+
+def test_a_one_sided_metric_is_set_against_guesses_that_call_as_many_events():
+    audit = quick_audit(rare_events(), LogisticRegression(), metric="specificity", threshold=0.02)
+    lead = audit["no-signal"].size
+    assert audit.case.scale.chance == pytest.approx(1 - audit.honest.tested.answers.predicted.mean())
+    assert 0 < lead.low < lead.estimate < lead.high
+    assert "has a balanced accuracy of" in audit["target-leak"].message
+
+
+def test_no_group_s_own_error_is_published_and_a_bad_score_is_called_so():
+    table = people(12, 6).assign(y=lambda rows: np.repeat(np.random.default_rng(2).normal(size=12), 6))
+    audit = quick_audit(table, KNeighborsRegressor(1), metric="rmse", group="patient")
+    assert audit["group-leak"].figures["groups"]().data["groups"].tolist() == [6, 6]
+    assert "worse than guessing" in audit.to_dict()["headline"]
+    assert "improves the score" in audit["group-leak"].message
+
+
+def test_value_labels_keep_the_order_of_their_codes(tmp_path):
+    table = independent(80).assign(y=lambda rows: 1.0 * (rows["y"] > 0.5))
+    pyreadstat.write_sav(
+        table, path := tmp_path / "t.sav", variable_value_labels={"y": {0: "normal", 1: "low"}}
+    )
+    for options in ({}, {"test": path}):
+        data = foldwise.audit(path, "y", models=LogisticRegression(), n_jobs=1, **options).data
+        assert data.classes == ("normal", "low") and (data.y[:80] == table["y"]).all()

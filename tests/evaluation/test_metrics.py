@@ -174,16 +174,16 @@ def test_guessing_has_an_auc_of_one_half_though_pooling_lowers_it():
     assert predictions.score() == predictions.chance() == 0.5
 
 
-@pytest.mark.parametrize("metric", ["accuracy", "balanced_accuracy", "brier", "average_precision", "f1"])
+@pytest.mark.parametrize("metric", ["accuracy", "balanced_accuracy", "brier", "average_precision"])
 def test_chance_is_one_number(metric):
     X, y = sample(2)
     chances = {
         cross_predict(GaussianNB(), X, y, metric=metric).chance(),
-        cross_predict(LogisticRegression(), X, y, TimeSeriesSplit(2)).chance(metric),
+        cross_predict(LogisticRegression(), X, y, 3).chance(metric),
         permutation_test(GaussianNB(), X, y, n_permutations=1, metric=metric).chance,
         held_out(y, probabilities=y).chance(metric),
     }
-    expected = {"accuracy": 0.6, "balanced_accuracy": 0.5, "brier": 0.24, "average_precision": 0.4, "f1": 0}
+    expected = {"accuracy": 0.6, "balanced_accuracy": 0.5, "brier": 0.24, "average_precision": 0.4}
     assert list(chances) == [exactly(expected[metric])]
 
 
@@ -219,3 +219,17 @@ def test_forward_splits_resample_stretches_of_time():
     assert cross_predict(Ridge(), X[order], y[order], times=order, metric="mae").interval() == exactly(
         forward.interval()
     )
+
+
+@pytest.mark.parametrize("metric", ["sensitivity", "specificity", "recall"])
+@pytest.mark.parametrize("threshold", [0.2, 0.5])
+@pytest.mark.parametrize("events", [60, 140])
+def test_a_constant_leads_by_nothing(metric, threshold, events):
+    constant = held_out(1 * (np.arange(200) < events), probabilities=np.full(200, 0.34))
+    assert constant.at_threshold(threshold).lead(metric).estimate == pytest.approx(0)
+
+
+def test_guessing_is_scored_on_the_tested_rows():
+    y = np.arange(100.0) ** 2
+    later = held_out(y, quantities=y + 1).where(y >= 2500)
+    assert later.chance("mae") == pytest.approx(np.abs(y[50:] - np.median(y[50:])).mean())

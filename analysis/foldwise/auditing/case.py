@@ -76,6 +76,8 @@ class Case:
             bench = self.as_given
         else:
             scheme = self.scheme.random if self.overlap.flaws else replace(self.scheme, copies=None)
+            if self.overlap.follows_groups:
+                scheme = replace(scheme, groups=None)
             bench = replace(self.bench, scheme=scheme)
         assert bench.data.own_split
         return select(bench, bench.data.own_split.splits)
@@ -95,6 +97,10 @@ class Case:
         """A split that was only guessed never changes the score."""
         split = self.data.own_split
         return bool(split and not split.guessed and self.overlap and not self.overlap.flaws)
+
+    @property
+    def is_for_known_groups(self) -> bool:
+        return bool(self.reports_own and self.overlap and self.overlap.follows_groups)
 
     @property
     def is_vouched_for(self) -> bool:
@@ -126,7 +132,7 @@ class Case:
         label = self.honest.metric.label
         # "Balanced accuracy" loses its capital within a sentence, and "AUC", "R²" and "Brier score" do not.
         is_name = not label[1:2].islower() or label.startswith("Brier")
-        return Scale(label if is_name else label.lower(), self.honest.chance(), self.data.noun)
+        return Scale(label if is_name else label.lower(), self.reported.chance(), self.data.noun)
 
     @cached_property
     def random_comparison(self) -> Comparison:

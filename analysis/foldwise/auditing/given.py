@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from foldwise.auditing.case import Case
+from foldwise.auditing.finding import ends
+from foldwise.errors import FoldwiseError
 from foldwise.evaluation.answers import Tested
 from foldwise.evaluation.given import held_out
 from foldwise.evaluation.predictions import Predictions
@@ -46,6 +48,21 @@ class GivenCase(Case):
     @cached_property
     def honest(self) -> Predictions:
         return self.own
+
+    def refuse_if_reversed(self) -> None:
+        """Probabilities that clearly run against the class that was assumed are likely the other one's."""
+        data, given = self.data, self.data.predicted
+        assert given and data.origin
+        if given.kind != "probabilities" or len(given.columns) > 1 or "positive" in data.origin.options:
+            return
+        auc = self.ranking or self.score
+        if (ends(auc) or [1, 1])[1] < 0.5:
+            other, assumed = data.classes
+            raise FoldwiseError(
+                f"'{given.columns[0]}' runs against the class '{assumed}' (AUC {auc.estimate:.3f}), so it "
+                f"may be the probability of '{other}' (AUC {1 - auc.estimate:.3f}). Name the class whose "
+                "probability it is with --positive."
+            )
 
     @property
     def is_vouched_for(self) -> bool:

@@ -123,16 +123,16 @@ class Audit:
 
     def models(self) -> pd.DataFrame:
         """Each model's own score with its interval, and for a quantity its mean absolute error."""
-        chance = self.case.scale.chance
         by_model = (
             {"given": self.honest} if self.data.predicted else self.case.selection.comparison.predictions
         )
         scores = {name: each.interval() for name, each in by_model.items()}
-        rows = {"baseline": [chance] * 3}
+        compared = by_model[self.chosen or "given"]
+        rows = {"baseline": [compared.chance()] * 3}
         rows |= {name: [each.estimate, *(ends(each) or [float("nan")] * 2)] for name, each in scores.items()}
         table = pd.DataFrame(rows, ["score", "low", "high"])
         if not self.data.classifies:
-            table.loc["mae"] = [self.honest.chance("mae"), *(each.score("mae") for each in by_model.values())]
+            table.loc["mae"] = [compared.chance("mae"), *(each.score("mae") for each in by_model.values())]
         return table.T.rename_axis("model")
 
     def write(self, path: str | PathLike[str]) -> None:
@@ -169,7 +169,7 @@ class Audit:
             "features": list(data.features.columns),
             **{role: column and column.name for role, column in roles.items()},
             "groups": data.group and data.group.levels,
-            "headline": f"{self.headline} {self.say(wording.guessing(self.case))}",
+            "headline": f"{self.headline} {self.say(wording.guessing(self.case, self.findings))}",
             "methods": self.methods,
             "findings": [finding.to_dict() for finding in self.findings],
             "setup": self.setup or None,

@@ -49,5 +49,6 @@ def examine_predictions(data: Dataset) -> Audit:
         data.y if data.classifies else None, data.group.codes if data.group else None, times=times
     )
     case = GivenCase(split_overlap.measure(Bench(data, scheme, None, Effort(1, 0, 0, np.arange(0), []), 1)))
+    case.refuse_if_reversed()
     findings = [split_overlap.examine(case), no_signal.examine_predictions(case), calibration.examine(case)]
     return Audit(case, findings, alternatives=[], sessions=None, setup="", notes=list(data.notes))

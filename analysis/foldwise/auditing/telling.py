@@ -25,7 +25,7 @@ def tell(report: Report, audit: Audit) -> None:
     sentences = {
         "subject": wording.subject(audit.data),
         "headline": headline,
-        "guessing": wording.guessing(case),
+        "guessing": wording.guessing(case, audit.findings),
         "setting": wording.setting(case),
         "features": wording.features(audit.data),
         "operating_point": wording.operating_point(case),

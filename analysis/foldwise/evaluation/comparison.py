@@ -77,7 +77,7 @@ class Comparison:
 
     @cached_property
     def _span(self) -> float:
-        return self.metric.scale(self._any.tested).span(self._any.chance(self.metric))
+        return self.metric.scale(self._any.tested).span(self.metric.chance(self._any.data))
 
     @property
     def n_repeats(self) -> int:

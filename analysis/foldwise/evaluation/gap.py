@@ -64,7 +64,7 @@ class Gap:
         if not scale.is_share:
             # A study that misses the rare large errors understates both the gap and its standard error.
             high += high - gap
-        span = scale.span(self.hard.chance(self.metric))
+        span = scale.span(self.metric.chance(self.hard.data))
         return judged(Interval(gap, low, high, error), span, in_words(ways))
 
     @property

@@ -61,6 +61,10 @@ class Metric(ABC):
         guesses = Answers.featureless(data, data.truth, len(data))
         return self.pooled(Tested(data.truth, guesses, data.classes))
 
+    def guessing(self, tested: Tested, data: Dataset) -> float:
+        """What these answers must beat. `data` holds the labels of the same entries."""
+        return self.chance(data)
+
     def evidence(self, tested: Tested) -> Array:
         """A mask of the entries on which a flawless score chiefly rests: those of the rarest class."""
         return tested.truth == np.bincount(tested.truth, minlength=tested.n_classes).argmin()

@@ -50,8 +50,12 @@ class Predictions:
         return self._defined(scorer, scorer.pooled(self.tested))
 
     def chance(self, metric: Any = None) -> float:
-        """The score of guessing. It depends on the labels alone, so it is the same for any model or split."""
-        return self.metric_of(metric).chance(self.data)
+        """The score of guessing, on the rows that were tested.
+
+        For sensitivity and the like, the guesses call an event as often as these predictions do.
+        """
+        tested = replace(self.data, y=self.data.y[self.rows], truth=self.tested.truth)
+        return self.metric_of(metric).guessing(self.tested, tested)
 
     def interval(self, metric: Any = None, *, widened: bool = True) -> Interval:
         """The score with a 95% interval that resamples groups and stretches of time, or else rows."""
@@ -60,6 +64,13 @@ class Predictions:
     def lead(self, metric: Any = None) -> Interval:
         """By how much the score is better than chance."""
         score, chance, sign = self.interval(metric), self.chance(metric), self.metric_of(metric).sign
+        if self.metric_of(metric).follows_threshold and self.data.n_classes == 2:
+            # Chance moves with the score. What is left is a fixed multiple of balanced accuracy's lead.
+            times = 2 * float(np.mean(~self.metric_of(metric).evidence(self.tested)))
+            if times:
+                both = self.lead("balanced_accuracy")
+                scaled = (times * each for each in (both.low, both.high, both.standard_error))
+                return Interval(score.estimate - chance, *scaled).doubted(both.doubt)
         low, high = sorted(sign * (end - chance) for end in (score.low, score.high))
         return Interval(sign * (score.estimate - chance), low, high, score.standard_error).doubted(
             score.doubt

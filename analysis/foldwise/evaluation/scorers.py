@@ -1,7 +1,7 @@
 """Metrics that scikit-learn computes: any scorer is handed the stored answers in place of a model."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,8 +11,10 @@ from sklearn.utils.metaestimators import available_if
 
 from foldwise.errors import FoldwiseError
 from foldwise.evaluation.answers import Answers, Tested
-from foldwise.evaluation.dataset import Array
+from foldwise.evaluation.dataset import Array, Dataset
 from foldwise.evaluation.metric import Metric, Scale
+
+SHUFFLES = 20
 
 
 class AveragePrecision(Metric):
@@ -59,25 +61,37 @@ class Scorer(Metric):
     def can_score(self, answers: Answers) -> bool:
         return True
 
+    def guessing(self, tested: Tested, data: Dataset) -> float:
+        """A scorer may reward calling a class often, so these answers in a random order are guesses too."""
+        if not tested.n_classes:
+            return self.chance(data)
+        random, count = np.random.default_rng(0), len(tested.truth)
+        orders = (random.permutation(count) for _ in range(SHUFFLES))
+        shuffled = float(
+            np.mean([self.pooled(replace(tested, answers=tested.answers.take(each))) for each in orders])
+        )
+        constants = [self._score_of(tested, np.full(count, code)) for code in range(tested.n_classes)]
+        is_one_sided = np.isclose(constants, self.scale(tested).perfect).any()
+        return shuffled if is_one_sided else max(shuffled, self.chance(data))
+
+    def _score_of(self, tested: Tested, predicted: Array) -> float:
+        certain = np.eye(tested.n_classes)[predicted] if tested.n_classes else None
+        decisions = None if certain is None else 2 * certain - 1
+        return self.pooled(Tested(tested.truth, Answers(predicted, certain, decisions), tested.classes))
+
     @property
     def follows_outliers(self) -> bool:
         return not self.for_classes  # it may square the errors
 
     def scale(self, tested: Tested) -> Scale:
         """Found by scoring answers that are all right, and answers that are all wrong."""
-
-        def score_of(predicted: Array) -> float:
-            certain = np.eye(tested.n_classes)[predicted] if tested.n_classes else None
-            decisions = None if certain is None else 2 * certain - 1
-            return self.pooled(Tested(tested.truth, Answers(predicted, certain, decisions), tested.classes))
-
         try:
-            perfect = score_of(tested.truth)
+            perfect = self._score_of(tested, tested.truth)
         except FoldwiseError:  # such as a Poisson deviance, which takes no prediction of zero
             perfect = np.nan
         if not tested.n_classes or not np.isclose(perfect, 1):
             return Scale(perfect, is_share=False)
-        return Scale(1, is_share=score_of((tested.truth + 1) % tested.n_classes) >= 0)
+        return Scale(1, is_share=self._score_of(tested, (tested.truth + 1) % tested.n_classes) >= 0)
 
 
 def _lacks_a_class(tested: Tested) -> bool:

@@ -160,6 +160,12 @@ class HitRate(Summed):
         inside = 1 / data.n_classes if data.n_classes > 2 or self.side == "each" else float(data.truth.mean())
         return 1 - inside if self.side == "outside" else inside
 
+    def guessing(self, tested: Tested, data: Dataset) -> float:
+        """Guesses that call an event as often as these answers do."""
+        if not self.follows_threshold or tested.n_classes > 2:
+            return self.chance(data)
+        return float(np.mean(tested.answers.predicted == int(self.side == "in")))
+
     def evidence(self, tested: Tested) -> Array:
         if tested.n_classes > 2 or self.side == "each":
             return super().evidence(tested)

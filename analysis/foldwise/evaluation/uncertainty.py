@@ -46,7 +46,7 @@ def score_interval(predictions: "Predictions", metric: Metric, widened: bool) ->
     error, freedom = spread_of(left_out_scores(predictions, metric, ways), widening)
     if np.isnan(error):
         return no_interval(score, undefined_resample(metric, ways))
-    t, scale, chance = t_quantile(freedom), metric.scale(tested), predictions.chance(metric)
+    t, scale, chance = t_quantile(freedom), metric.scale(tested), metric.chance(predictions.data)
     if scale.is_share:
         groups, rows = predictions.data.groups, predictions.rows[metric.evidence(tested)]
         evidence = np.count_nonzero(np.bincount(rows if groups is None else groups[rows]))

@@ -12,7 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 import eeg_data
 import foldwise
-from auditing.simulated import dataset, drifting, faults, independent, people, quick_audit
+from auditing.simulated import dataset, drifting, faults, independent, people, quick_audit, real
 
 pytestmark = pytest.mark.usefixtures("little_effort")
 
@@ -123,3 +123,17 @@ def test_folds_that_test_a_class_which_they_do_not_train_on_are_not_reported():
     audit = foldwise.audit(*load_iris(return_X_y=True), cv=KFold(3), n_jobs=1)
     assert "a class that it does not train on" in audit["split-overlap"].message
     assert audit.own_score == 0 and audit.honest_score > 0.9
+
+
+def test_a_named_time_and_a_forward_split_mean_later_rows_of_known_groups():
+    table = real("plm/Grunfeld")
+    train, options = (
+        table[table["year"] < 1950],
+        {"test": table[table["year"] >= 1950], "models": Ridge(), "n_jobs": 1},
+    )
+    asked = foldwise.audit(train, "inv", **options)
+    assert ("is not a fair test" in asked.to_dict()["headline"]) == ("split-overlap" in faults(asked))
+    told = foldwise.audit(train, "inv", time="year", **options)
+    assert told["split-overlap"].outcome == "ok" and told.honest_score == told.own_score
+    assert "from known groups of 'firm'" in told.headline and "against 171 for" in told.to_dict()["headline"]
+    assert "split-overlap" in faults(foldwise.audit(train, "inv", time="year", group="firm", **options))

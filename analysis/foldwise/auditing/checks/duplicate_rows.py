@@ -45,10 +45,10 @@ def examine(case: Case) -> Finding:
         )
     model, gap = _gap(case.bench, repeats.codes)
     sentence = Sentence(
-        "Of the rows, {repeats} repeat an earlier one. Training on such repeats of the test rows adds "
-        "{gap} to the score of the model '{model}'.",
+        "Of the rows, {repeats} repeat an earlier one. Training on such repeats of the test rows improves "
+        "the score of the model '{model}' by {gap}.",
         {"repeats": at_least_few(_count(repeats.codes)), "model": model, "gap": gap.interval()},
-    )
+    ) + leaks.other_model(case, model)
     figures = {"copy_gap": leaks.figure(case, gap, "Repeats on both sides", "Repeats kept on one side")}
     finding = Finding(
         CODE,

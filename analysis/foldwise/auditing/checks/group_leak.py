@@ -10,7 +10,7 @@ import pandas as pd
 from foldwise.auditing import remedies
 from foldwise.auditing.case import Case
 from foldwise.auditing.checks import leaks
-from foldwise.auditing.data.dataset import MIN_GROUPS, Column
+from foldwise.auditing.data.dataset import FEWEST_PEOPLE, MIN_GROUPS, Column
 from foldwise.auditing.data.table import MAX_CATEGORIES
 from foldwise.auditing.design.splits import Scheme
 from foldwise.auditing.finding import Alternative, Check, Finding, Sentence, not_applicable
@@ -20,6 +20,7 @@ from foldwise.evaluation.gap import Gap
 CODE = "group-leak"
 # With fewer rows than this, a group's own score would say too much about its rows.
 LEAST_GROUP_ROWS = 5
+MOST_BANDS = 10
 
 
 def examine(case: Case) -> Finding:
@@ -54,7 +55,7 @@ def _measured(case: Case, group: Column) -> Finding:
         model = max(leaking, key=lambda name: by_model[name].gap, default=model)
         gap, who = by_model[model], "the score of the model '{model}'"
     sentence = Sentence(
-        f"Compared with holding out whole groups of '{{group}}', a random split adds {{gap}} to {who}.",
+        f"Compared with holding out whole groups of '{{group}}', a random split improves {who} by {{gap}}.",
         {
             "group": group.name,
             "model": model,
@@ -63,13 +64,13 @@ def _measured(case: Case, group: Column) -> Finding:
             "gap": gap.interval(),
         },
     )
-    if abs(gap.featureless) >= 0.01:
-        sentence += "This leaves out the part of the difference that even a model with no features shows."
-    sentence += leaks.verdict(gap, "The random split rewards recognising the group.")
+    sentence += leaks.verdict(gap, "The random split rewards recognising the group.") + leaks.discount(gap)
+    if gap is by_model[model]:
+        sentence += leaks.other_model(case, model)
     if np.bincount(group.codes).max() > case.data.rows / 2:
         sentence += "One group holds most of the rows, so part of any gap is the cost of training without it."
     figures = {"group_gap": leaks.figure(case, gap, "A random split", "Whole groups held out")}
-    if not forward and (np.bincount(group.codes) >= LEAST_GROUP_ROWS).sum() >= 10:
+    if not forward and (np.bincount(group.codes) >= LEAST_GROUP_ROWS).sum() >= 2 * FEWEST_PEOPLE:
         figures["groups"] = partial(_each_group, case, group)
     remedy = remedies.honest_split(case) if leaking else ""
     return Finding(CODE, "problem" if leaking else "ok", sentence, gap.interval(), remedy, figures=figures)
@@ -101,7 +102,7 @@ def _as_feature(case: Case, group: Column, finding: Finding) -> Finding:
     ):
         return finding
     question = (
-        "But a random split scores clearly higher with '{group}' itself as a feature, which is fair only "
+        "But a random split scores clearly better with '{group}' itself as a feature, which is fair only "
         "if the same groups will come again. Will the model be used on new ones?"
     )
     advice = "If so, the score stands, and --group settles the question. If not, pass --no-group."
@@ -136,7 +137,7 @@ def _asking_about(case: Case, column: Column, finding: Finding, *, is_first: boo
         question += "It has too few values to hold some out."
     else:
         question += "Holding out its values " + (
-            "lowers the score." if matters else "makes no clear difference."
+            "worsens the score." if matters else "makes no clear difference."
         )
     question += f"Will the model be used on values of '{{{key}}}' that it has not seen?"
     asked = replace(
@@ -162,10 +163,11 @@ def _can_be_scored(case: Case, column: Column) -> bool:
 def _each_group(case: Case, group: Column) -> Any:
     own = case.honest.group_scores("balanced_accuracy" if case.data.classifies else "mae")
     own = own[np.bincount(group.codes)[own.index] >= LEAST_GROUP_ROWS]
-    # Sorted, so that a score's place does not tell whose it is.
-    unnamed = pd.Series(np.sort(own), name="score")
+    # A group may be a person, so only means over several are published.
+    bands = np.array_split(np.sort(own), min(MOST_BANDS, len(own) // FEWEST_PEOPLE))
+    pooled = pd.DataFrame({"groups": map(len, bands), "mean": map(np.mean, bands)}, range(1, len(bands) + 1))
     title = "Balanced accuracy" if case.data.classifies else "Mean absolute error"
-    return charts.histogram(unnamed, title, "Groups", [float(unnamed.median())])
+    return charts.bands(pooled.rename_axis("band"), title)
 
 
 CHECK = Check(
@@ -187,8 +189,9 @@ CHECK = Check(
             f"The score under a random split, and for groups that the model has not seen. {leaks.CAPTION}"
         ),
         "groups": (
-            "Each group's own result when it is held out, for the groups with enough rows to score. The "
-            "line is the median. With few rows in a group, much of this spread is chance."
+            "The groups with enough rows to score, sorted by their result when held out. Each bar is the "
+            "mean of several groups, so that none describes one person. "
+            "With few rows in a group, much of this spread is chance."
         ),
     },
 )

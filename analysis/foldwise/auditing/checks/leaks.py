@@ -35,6 +35,26 @@ def verdict(gap: Gap, if_real: str) -> Sentence:
     return Sentence("That is too small to matter.")
 
 
+def discount(gap: Gap) -> Sentence:
+    """Why a gap is not the plain difference of its two scores. Empty where it is."""
+    if abs(gap.featureless) < 0.0005 * unit_of(gap.hard, gap.metric):
+        return Sentence()
+    words = (
+        "The two scores differ by {difference}, but {featureless} of that is not counted in the gap, because "
+        "it comes from which rows are tested together: a model with no features shows it too."
+    )
+    return Sentence(
+        words, {"difference": abs(gap.gap + gap.featureless), "featureless": abs(gap.featureless)}
+    )
+
+
+def other_model(case: Case, model: str) -> Sentence:
+    if model == case.chosen:
+        return Sentence()
+    words = "This gap is that of '{model}', and not of the chosen model, '{chosen}'."
+    return Sentence(words, {"model": model, "chosen": case.chosen})
+
+
 def figure(case: Case, gap: Gap, easy: str, hard: str) -> Callable[[], Any]:
     return partial(
         charts.gap,

@@ -44,7 +44,7 @@ def examine(case: Case) -> Finding:
         sentence += ranking
     elif (flattery := max(above_chance.values()) - case.honest.lead().estimate) >= case.material:
         words = (
-            "The best of the models scores {flattery} more than the score to report, but that may be the "
+            "The best of the models scores {flattery} better than the score to report, but that may be the "
             "luck of the pick."
         )
         sentence += Sentence(words, {"flattery": float(flattery)})
@@ -58,7 +58,7 @@ CHECK = Check(
     measure="Lead of the chosen model",
     headings={"problem": "No model is worth using", "ok": "Which model to use"},
     background=(
-        "All models met the same folds. Picking the highest of several scores rewards luck, so we prefer a "
+        "All models met the same folds. Picking the best of several scores rewards luck, so we prefer a "
         "simpler model that is nearly as good. Where the race is close, the score to report repeats that "
         "choice inside every training set."
     ),

@@ -12,12 +12,13 @@ from foldwise.auditing.output import charts
 
 CODE = "no-signal"
 LEVEL = 0.05
+UNCLEAR = "There is a signal, but the score is not clearly better than guessing"
 
 
 def examine(case: Case) -> Finding:
     test, lead = case.null, case.reported.lead()
     sentence = Sentence(
-        "The score to report differs from guessing by {lead}. In a separate test, {model} on the real "
+        "The lead of the score to report over guessing is {lead}. In a separate test, {model} on the real "
         "targets was set against {permutations} shuffles of them (p = {p_value}).",
         {
             "lead": lead,
@@ -46,18 +47,26 @@ def examine(case: Case) -> Finding:
     table = pd.DataFrame({"score": test.null_scores}).rename_axis("permutation")
     figure = partial(charts.histogram, table["score"], test.metric.label, "Shuffles", [test.score])
     remedy = "" if found else _remedy(case)
+    heading = UNCLEAR * (found and not beats_chance)
     return Finding(
-        CODE, "ok" if found else "problem", sentence, lead, remedy, figures={"null": figure}, table=table
+        CODE,
+        "ok" if found else "problem",
+        sentence,
+        lead,
+        remedy,
+        figures={"null": figure},
+        table=table,
+        heading=heading,
     )
 
 
 def examine_predictions(case: Case) -> Finding:
     lead = case.reported.lead()
-    sentence = Sentence("The score differs from guessing by {lead}.", {"lead": lead})
+    sentence = Sentence("The score's lead over guessing is {lead}.", {"lead": lead})
     if _beats_chance(case):
         return Finding(CODE, "ok", sentence + "So the predictions go with the target.", lead)
     if ranking := ranks_well(case):
-        return Finding(CODE, "ok", sentence + ranking, lead)
+        return Finding(CODE, "ok", sentence + ranking, lead, heading=UNCLEAR)
     is_reversed = len(case.data.classes) == 2 and case.reported.has_probabilities
     is_reversed = is_reversed and case.reported.score("roc_auc") < 0.5
     advice = "If the probabilities are those of the other class, name it with --positive." * is_reversed
@@ -74,9 +83,6 @@ def ranks_well(case: Case) -> Sentence:
 
 
 def _beats_chance(case: Case) -> bool:
-    """Any sensitivity can be had by moving the threshold, so that alone shows nothing."""
-    if case.reported.metric.follows_threshold:
-        return (ends(case.reported.lead("balanced_accuracy")) or [0])[0] > 0
     return (ends(case.reported.lead()) or [0])[0] > 0
 
 

@@ -60,7 +60,9 @@ def examine(case: Case) -> Finding:
     # Few folds show best what a sorted class does, and many what a narrow fold does to R².
     folding = _Folding(case, rows, 3 if data.classifies else 5 if len(rows) < 200 else 10)
     if folding.units.max() < folding.n_folds:
-        return not_applicable(CODE, "Each group is a fold of its own, so their order cannot matter.")
+        return not_applicable(
+            CODE, "There are too few groups to compare folds in file order with shuffled ones."
+        )
     in_order, *shuffled = folding.predict([None, *range(FIRST_SHUFFLES)])
     sign, material = in_order.metric.sign, case.material
     if sign * (np.mean([_usual_score(each) for each in shuffled]) - _usual_score(in_order)) >= material / 2:
@@ -99,7 +101,10 @@ def examine(case: Case) -> Finding:
     )
     steps = np.diff(data.y)
     if data.classifies and stats.contingency.association(contents.loc[:, contents.any()]) >= LOPSIDED:
-        words = "The rows are sorted by class, so unshuffled folds test other classes than they train on."
+        words = (
+            "The classes are bunched in the file, so unshuffled folds test them in other shares than they "
+            "train on."
+        )
         return replace(finding, sentence=sentence + words, details=_listed(contents))
     if (steps >= 0).all() or (steps <= 0).all():
         words = "The rows are sorted by the target, so each unshuffled fold tests values that training lacks."
@@ -107,7 +112,7 @@ def examine(case: Case) -> Finding:
     if data.metric == "r2" and np.mean([each.pooled() for each in shuffled]) - in_order.pooled() < min(
         material, size.estimate / 2
     ):
-        words = "The order narrows each fold, which lowers its R² though the predictions are no worse."
+        words = "The order narrows each fold, which worsens its R² though the predictions are no worse."
         return replace(finding, sentence=sentence + words)
     return _neighbours(case, finding)
 

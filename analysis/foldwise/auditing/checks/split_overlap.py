@@ -49,7 +49,8 @@ def examine(case: Case) -> Finding:
     facts: dict[str, Fact] = {"fold": split.column or "", "own": case.own.interval()}
     facts |= {"group": data.group.name} if data.group else {}
     causes = " and ".join(CAUSES[flaw] for flaw in overlap.flaws)
-    sentence = Sentence(f"{name} {causes or 'keeps its test rows apart'}.", facts) + _counts(data, overlap)
+    sound = "tests later rows of known groups" if overlap.follows_groups else "keeps its test rows apart"
+    sentence = Sentence(f"{name} {causes or sound}.", facts) + _counts(data, overlap)
     apart, scores = _seen_and_unseen(case, overlap)
     finding = Finding(CODE, "problem" if overlap.flaws else "ok", sentence + apart)
     finding = _of_predictions(case, finding, scores) if data.predicted else _of_fits(case, finding, scores)
@@ -76,11 +77,15 @@ def excused(case: Case, finding: Finding) -> Finding:
         avoids = finding.code in (group_leak.CODE, time_leak.CODE, duplicate_rows.CODE)
     if not avoids:
         return finding
+    words, heading = "The given split avoids this.", "A fault that the given split avoids"
+    if finding.code == group_leak.CODE and case.is_for_known_groups:
+        words = "That is no fault here, since the score to report is for later rows of known groups."
+        heading = "The score holds only for known groups"
     return replace(
         finding,
         outcome="ok",
-        sentence=finding.sentence + "The given split avoids this.",
-        heading="A fault that the given split avoids",
+        sentence=finding.sentence + words,
+        heading=heading,
         remedy="",
         advice="",
         condition=Sentence(),
@@ -126,10 +131,16 @@ def _of_fits(case: Case, finding: Finding, scores: dict[str, Interval]) -> Findi
     gap = Gap(own, case.honest)
     ours = "The audit's cross-validation"
     scores = {"The given split": own.interval(), **scores, ours: case.interval}
-    words = "The split scores {own}, and the audit's own cross-validation scores {honest}. The gap is {gap}."
+    words = (
+        "The split scores {own}, and the audit's own cross-validation"
+        + ", which holds out whole groups," * overlap.follows_groups
+        + " scores {honest}. The gap in the split's favour is {gap}."
+    )
     finding = replace(
         finding,
-        sentence=finding.sentence + Sentence(words, {"honest": case.interval, "gap": gap.interval()}),
+        sentence=finding.sentence
+        + Sentence(words, {"honest": case.interval, "gap": gap.interval()})
+        + leaks.discount(gap),
         size=gap.interval(),
         figures={
             "split_gap": partial(
@@ -142,8 +153,8 @@ def _of_fits(case: Case, finding: Finding, scores: dict[str, Interval]) -> Findi
             return finding
         words = "So the given split's score is the one to report."
         if leaks.is_real(Gap(case.honest, own)):
-            words += " It is clearly the lower, so its test rows may differ in kind from its training rows."
-        other = Sentence("cross-validation over all the rows")
+            words += " It is clearly the worse, so its test rows may differ in kind from its training rows."
+        other = Sentence("cross-validation over all the rows" + ", for new groups" * overlap.follows_groups)
         return replace(
             finding,
             sentence=finding.sentence + words,
@@ -163,12 +174,16 @@ def _of_fits(case: Case, finding: Finding, scores: dict[str, Interval]) -> Findi
     is_guess = data.own_split.guessed or all(guesses.get(flaw) for flaw in overlap.flaws)
     if leaks.is_real(gap) or not is_guess:
         return finding
-    question = "That is no clear gain. Is this the split that was used?"
+    question = "The split shows no clear gain. Is this the split that was used?"
+    advice = ""
     if "units" in overlap.flaws:
-        question = "That is no clear gain. Will the model be used on new groups of '{group}'?"
+        advice = "If so, name the column with --group. If not, pass --no-group."
+        if overlap.early is not None and not overlap.early.any():
+            advice += " For later rows of the same groups, name the time with --time."
+        question = "The split shows no clear gain. Will the model be used on new groups of '{group}'?"
     elif "time" in overlap.flaws:
-        question = "That is no clear gain. Will the model be used on later rows?"
-    advice = "If so, name the column with --group or --time." + " If not, pass --no-group." * bool(data.group)
+        question = "The split shows no clear gain. Will the model be used on later rows?"
+        advice = "If so, name the column with --time."
     return replace(finding, outcome="check", sentence=finding.sentence + question, advice=advice)
 
 

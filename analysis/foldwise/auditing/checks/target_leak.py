@@ -9,13 +9,17 @@ import pandas as pd
 from foldwise.auditing import remedies
 from foldwise.auditing.case import Case
 from foldwise.auditing.checks import leaks
-from foldwise.auditing.data.dataset import Omission
+from foldwise.auditing.data.dataset import Dataset, Omission
 from foldwise.auditing.design.bench import Bench
 from foldwise.auditing.design.giveaways import Suspects, find_suspects
 from foldwise.auditing.design.screening import Screen
 from foldwise.auditing.finding import Alternative, Check, Finding, Names, Sentence, not_applicable
 from foldwise.auditing.output import charts
+from foldwise.evaluation.dataset import labelled
 from foldwise.evaluation.intervals import Interval
+from foldwise.evaluation.metrics import metric_for
+from foldwise.evaluation.scorers import Scorer
+from foldwise.evaluation.sums import HitRate
 from foldwise.inputs.tables.names import UNNAMED
 
 CODE = "target-leak"
@@ -27,7 +31,7 @@ CHARGES = {
         "happened. Such a time is known only afterwards."
     ),
     "carrier": (
-        "The high score rests on {names}. That can be real, or a sign of something recorded afterwards."
+        "The good score rests on {names}. That can be real, or a sign of something recorded afterwards."
     ),
 }
 
@@ -58,10 +62,16 @@ def set_aside(bench: Bench) -> Bench:
     return bench.with_data(data).noting("dropped", dropped)
 
 
+def _may_be_one_sided(data: Dataset) -> bool:
+    """A metric such as specificity can be high or low whatever a feature knows."""
+    metric = metric_for(labelled(None, data.y, data.classifies), data.metric)
+    return data.classifies and isinstance(metric, HitRate | Scorer)
+
+
 def _alone(screen: Screen, name: str) -> Interval:
     """The screen has a metric of its own, so another needs another fit."""
     data = screen.bench.data
-    if data.asked_metric is None:
+    if data.asked_metric is None or _may_be_one_sided(data):
         return screen.alone[name].interval()
     bench = replace(screen.bench.with_data(replace(data, features=data.features[[name]])), own=None)
     comparison = bench.compare(splits=screen.splits)
@@ -77,6 +87,9 @@ def examine(case: Case) -> Finding:
     facts = {"feature": screened.strongest, "alone": screened.alone}
     if data.features.shape[1] == 1 and screened.strongest in data.features:
         sentence = Sentence("The only feature in use is '{feature}'.", facts)
+    elif data.metric != "balanced_accuracy" and _may_be_one_sided(data):
+        words = "The strongest feature, '{feature}', has a balanced accuracy of {alone} by itself."
+        sentence = Sentence(words, facts)
     else:
         sentence = Sentence("The strongest feature, '{feature}', scores {alone} by itself.", facts)
     if data.said.trusted:

@@ -65,7 +65,7 @@ def examine(case: Case) -> Finding:
     gap = measured.gap
     sentence = Sentence(
         "Compared with training only on rows that are earlier in '{time}', training on as many rows from any "
-        "time adds {gap} to the score of the model '{model}'.",
+        "time improves the score of the model '{model}' by {gap}.",
         {
             "time": time.name,
             "model": measured.model,
@@ -74,6 +74,7 @@ def examine(case: Case) -> Finding:
             "gap": gap.interval(),
         },
     ) + leaks.verdict(gap, "A random split rewards knowing the future.")
+    sentence += leaks.other_model(case, measured.model)
     figures = {"time_gap": leaks.figure(case, gap, "Trained on any time", "Trained on the past")}
     finding = Finding(CODE, "ok", sentence, gap.interval(), figures=figures)
     if case.scheme.times is not None:

@@ -201,6 +201,8 @@ class Dataset:
     @property
     def metric(self) -> Any:
         """A name, or from Python a scorer."""
+        if self.predicted and self.predicted.kind == "probabilities" and self.threshold is None:
+            return self.asked_metric or "roc_auc"  # Any cut would be ours, and not the model's.
         return self.asked_metric or ("balanced_accuracy" if self.classifies else "r2")
 
     @property

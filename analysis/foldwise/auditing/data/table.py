@@ -69,7 +69,10 @@ def _dataset(
     outputs = _prediction_columns(table, options, named, unreadable)
     is_quantity = bool(outputs) and are_quantities(frame[outputs], frame[target])
     task, task_reason, y, classes = read_target(
-        target, frame[target], options.get("task", "regression" if is_quantity else None)
+        target,
+        frame[target],
+        options.get("task", "regression" if is_quantity else None),
+        table.codes[target].to_numpy(dtype=float)[kept] if target in table.codes else None,
     )
     taken = {*named.values(), *said.features, *said.trusted, *outputs}
     splitting = [name for name in frame if name not in taken and own_split.looks_like_a_split(frame[name])]

@@ -21,7 +21,8 @@ class Target(NamedTuple):
     classes: tuple[str, ...]
 
 
-def read_target(name: str, values: pd.Series, asked: Task | None) -> Target:
+def read_target(name: str, values: pd.Series, asked: Task | None, coded: Any = None) -> Target:
+    """`coded` holds the numbers behind value labels, whose order the classes keep."""
     if types.is_datetime64_any_dtype(values):
         raise FoldwiseError(f"The target '{name}' holds dates. Turn them into a duration or a class first.")
     if asked == "regression" and not types.is_numeric_dtype(values):
@@ -33,6 +34,9 @@ def read_target(name: str, values: pd.Series, asked: Task | None) -> Target:
     if task == "regression":
         return Target(task, reason, values.to_numpy(dtype=float), ())
     codes, levels = pd.factorize(values, sort=True)
+    if coded is not None:
+        order = np.argsort(pd.Series(coded).groupby(codes).min().to_numpy(), kind="stable")
+        codes, levels = np.argsort(order)[codes], levels[order]
     return Target(task, reason, codes, tuple(map(label_of, levels)))
 
 

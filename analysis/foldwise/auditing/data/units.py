@@ -43,8 +43,10 @@ class Candidate:
     def layout(self) -> list[str]:
         """Signs that the table was put together level by level."""
         found = {
-            "its rows stand together": self.column.runs > IN_RUNS,
-            "it tells rows apart together with another column": any(len(key) == 1 for key in self.keys),
+            "rows with the same value are next to each other": self.column.runs > IN_RUNS,
+            "each of its values has at most one row for each value of another column": any(
+                len(key) == 1 for key in self.keys
+            ),
             "its values occur about equally often": self.column.is_even,
         }
         return [words for words, holds in found.items() if holds]

@@ -34,6 +34,11 @@ class Overlap:
     """A code for each row, which its copies and near-copies share."""
     flaws: tuple[Flaw, ...]
 
+    @property
+    def follows_groups(self) -> bool:
+        """Whether it tests later rows of the groups that it trains on, as the user meant it to."""
+        return self.seen is not None and bool(self.seen.any()) and "units" not in self.flaws
+
 
 def overlap_of(data: Dataset, split: OwnSplit, scheme: Scheme, *, has_copies: bool) -> Overlap:
     """`has_copies` says that identical rows are copies, and do not just coincide."""
@@ -55,8 +60,11 @@ def overlap_of(data: Dataset, split: OwnSplit, scheme: Scheme, *, has_copies: bo
         early, times = np.zeros(data.rows, dtype=bool), data.time.codes
         for train, test in split.splits:
             early[test] |= times[test] < times[train].max()
+    # Someone who names the time and no group, and splits forward, asks about later rows of the same groups.
+    is_forward = data.time and not data.time.guessed and early is not None and not early.any()
+    is_forecast = is_forward and not split.guessed and data.group and data.group.guessed
     found: dict[Flaw, object] = {
-        "units": seen is not None and seen.any(),
+        "units": seen is not None and seen.any() and not is_forecast,
         "copies": is_copied and not data.said.independent,
         "time": scheme.times is not None and early is not None and early.any(),
         "made": data.resampled and data.resampled.is_tested,

@@ -89,6 +89,17 @@ def histogram(scores: pd.Series, title: str, counted: str, marks: Sequence[float
     return exhibit([bars], layout, alt, scores.to_frame())
 
 
+def bands(pooled: pd.DataFrame, title: str) -> Exhibit:
+    bars: Part = {"type": "bar", "x": pooled.index.tolist(), "y": rounded(pooled["mean"])}
+    bars |= {"marker": {"color": theme.GREY}, "hovertemplate": "%{y:.3f}<extra></extra>"}
+    across = axis("Bands of groups, lowest first", dtick=1, showgrid=False)
+    alt = (
+        f"{title} in {len(pooled)} bands of groups, from a mean of {number(pooled['mean'].min())} "
+        f"to one of {number(pooled['mean'].max())}."
+    )
+    return exhibit([bars], {"height": 280, "xaxis": across, "yaxis": axis(title)}, alt, pooled)
+
+
 def fold_classes(counts: pd.DataFrame) -> Exhibit:
     """A row for each class, so that any number of them needs no colours to tell apart."""
     traces: list[Part] = [

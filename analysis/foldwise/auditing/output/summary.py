@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from foldwise.auditing.data.dataset import Omission
+from foldwise.auditing.data.dataset import FEWEST_PEOPLE, Omission
 from foldwise.auditing.finding import Finding, written
+from foldwise.auditing.measures import MOST_LEVELS, OTHERS
 from foldwise.auditing.output import tables, wording
 from foldwise.publishing.templating import render
 
@@ -27,7 +28,7 @@ def as_text(audit: "Audit") -> str:
         return textwrap.fill(_printable(text), width, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
 
     # The first line stays whole, for `head -1` and for pasting.
-    lines = [_printable(audit.headline), wrapped(audit.say(wording.guessing(audit.case))), ""]
+    lines = [_printable(audit.headline), wrapped(audit.say(wording.guessing(audit.case, audit.findings))), ""]
     if audit.alternatives:
         lines += [
             "Other scores that you might mean:",
@@ -37,7 +38,7 @@ def as_text(audit: "Audit") -> str:
     lines += [*_columns(tables.metrics(audit, typeset=False))]
     lines += [*filter(None, [wrapped(audit.say(wording.operating_point(audit.case)))]), ""]
     if (subgroups := tables.subgroups(audit, typeset=False)) is not None:
-        lines += [*_columns(subgroups), ""]
+        lines += [*_columns(subgroups), *map(wrapped, _pooling(audit)), ""]
     lines.append(wrapped(_setting(audit), "Data:     "))
     if features := audit.say(wording.features(audit.data)):
         lines.append(wrapped(features, " " * 10 if audit.data.predicted else "Features: "))
@@ -62,7 +63,7 @@ def as_html(audit: "Audit") -> str:
         "notebook.html.jinja",
         "foldwise.auditing",
         audit=audit,
-        guessing=audit.say(wording.guessing(audit.case)),
+        guessing=audit.say(wording.guessing(audit.case, audit.findings)),
         alternatives=_alternatives(audit),
         setting=f"{_setting(audit)} {audit.say(wording.features(audit.data))}",
         findings=[(each, _remedy(each, audit)) for each in by_urgency(audit.findings)],
@@ -87,6 +88,17 @@ def _columns(table: pd.DataFrame) -> list[str]:
     rows = [[str(table.index.name), *table.columns], *([name, *cells] for name, *cells in table.itertuples())]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [_printable("  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+
+
+def _pooling(audit: "Audit") -> list[str]:
+    if audit.subgroups is None or OTHERS not in audit.subgroups.index:
+        return []
+    return [
+        f"Levels of fewer than {FEWEST_PEOPLE} people are pooled, with the next smallest if need be, so that "
+        f"no score describes a few people. So are any beyond the {MOST_LEVELS} largest."
+        + " Each group counts as one person, unless its column is named as a place."
+        * bool(audit.data.group)
+    ]
 
 
 def _alternatives(audit: "Audit") -> list[str]:

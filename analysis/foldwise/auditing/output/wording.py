@@ -3,6 +3,7 @@
 import numpy as np
 
 from foldwise.auditing.case import Case
+from foldwise.auditing.checks import split_overlap
 from foldwise.auditing.data.dataset import Dataset, Predicted, at_least_few
 from foldwise.auditing.design import ladder
 from foldwise.auditing.finding import Fact, Finding, Names, Sentence, ends
@@ -19,6 +20,8 @@ def headline(case: Case, findings: list[Finding]) -> Sentence:
     """One score, and whom it holds for."""
     data, facts = case.data, _shared_facts(case)
     whom = "new groups of '{group}'" if data.group else "new rows"
+    if case.is_for_known_groups:
+        whom = "known groups of '{group}'"
     if case.scheme.times is not None:
         whom = "rows later in '{time}'" + f", from {whom}" * bool(data.group)
     conditions = [finding.condition for finding in findings if finding.condition]
@@ -36,11 +39,14 @@ def headline(case: Case, findings: list[Finding]) -> Sentence:
     return Sentence(f"These predictions have {score}, but the audit cannot see how they were made.", facts)
 
 
-def own_score(case: Case) -> Sentence:
+def own_score(case: Case, findings: list[Finding]) -> Sentence:
     """The user's number, where it is not the one in the first line."""
     if case.own is None or case.own is case.reported:
         return Sentence()
-    verdict = ", but is not a fair test" * bool(case.overlap and case.overlap.flaws)
+    outcome = next(each.outcome for each in findings if each.code == split_overlap.CODE)
+    verdict = {"problem": ", but is not a fair test", "check": ", but may not be a fair test"}.get(
+        outcome, ""
+    )
     return Sentence(f"The given split scores {{own}}{verdict}.", {"own": case.own.interval()})
 
 
@@ -56,16 +62,28 @@ def operating_point(case: Case) -> Sentence:
         words = "It is predicted where its probability is at least {threshold}."
         return event + Sentence(words, {"threshold": f"{data.threshold:g}"})
     if data.predicted:
-        return (
-            event + "It is predicted where its probability is above a half." * case.reported.has_probabilities
-        )
+        if not case.reported.has_probabilities:
+            return event
+        event += "It is predicted where its probability is above a half."
+        if np.ptp(case.reported.tested.answers.predicted) == 0:
+            event += (
+                "All the probabilities lie on one side of that, so sensitivity, specificity and the "
+                "accuracies say nothing of the model until another threshold is chosen."
+            )
+        return event
     if case.bench.own or data.metric == "accuracy":
         return event + "The model's own rule says where it is predicted."
     return event + "It is predicted where its probability is above its share of the training rows."
 
 
-def guessing(case: Case) -> Sentence:
-    sentence = own_score(case) + Sentence("Guessing gives {chance}.", {"chance": case.scale.chance})
+def guessing(case: Case, findings: list[Finding]) -> Sentence:
+    metric, chance = case.reported.metric, case.scale.chance
+    words = "Guessing gives {chance}"
+    if metric.follows_threshold and len(case.data.classes) == 2:
+        words += ", if it predicts the positive class as often as the model does"
+    sentence = own_score(case, findings) + Sentence(f"{words}.", {"chance": chance})
+    if metric.sign * (round(case.score.estimate, 3) - round(chance, 3)) < 0:
+        sentence += "So the model does worse than guessing."
     if case.data.classifies or case.data.metric == "mae":
         return sentence
     # The target's unit may be microvolts or millions, so these keep significant digits.
@@ -202,7 +220,9 @@ def _of_fits(case: Case) -> Sentence:
                 strict=True,
             )
         )
-    if data.group:
+    if case.is_for_known_groups:
+        design += ", which tests later rows of known groups of '{group}' ({groups} groups)"
+    elif data.group:
         design += ", with whole groups of '{group}' held out ({groups} groups)"
     elif scheme.times is None and not case.reports_own:
         design += " on shuffled, stratified folds" if data.classifies else " on shuffled folds"
