@@ -31,7 +31,8 @@ CHARGES = {
         "happened. Such a time is known only afterwards."
     ),
     "carrier": (
-        "The good score rests on {names}. That can be real, or a sign of something recorded afterwards."
+        "What the model can predict rests on {names}. That can be real, or a sign of something recorded "
+        "afterwards."
     ),
 }
 
