@@ -99,6 +99,11 @@ def test_the_note_of_the_spectrum_follows_any_zoom(blog, visitor, version):
         assert figure.locator(":checked").count() == 0
         return plot.evaluate(X_RANGE)
 
+    def shows_everything():
+        expect(everything).to_be_checked()
+        expect(note).to_have_text(said)
+        page.wait_for_function(f"plot => String(({X_RANGE})(plot)) === '0,80'", arg=plot.element_handle())
+
     if not version:
         assert figure.locator(".legendtext").all_text_contents() == ["As recorded", "After the notch"]
     everything.check()
@@ -107,15 +112,16 @@ def test_the_note_of_the_spectrum_follows_any_zoom(blog, visitor, version):
     resize_and_change_theme(page, figure)
     assert plot.evaluate(X_RANGE) == zoomed != [0, 80] and "a range of your own" in note.inner_text()
     everything.check()
-    assert (plot.evaluate(X_RANGE), note.inner_text()) == ([0, 80], said)
+    shows_everything()
     for before in (drag, lambda: None):
         before()
-        page.wait_for_timeout(350)  # or plotly counts the last press as a first click
-        plot.dblclick()
-        page.wait_for_timeout(100)
-        expect(everything).to_be_checked()
-        expect(note).to_have_text(said)
-        assert plot.evaluate(X_RANGE) == [0, 80]
+        for _ in range(5):  # on a busy machine, two clicks can fall too far apart to count as double
+            page.wait_for_timeout(500)  # or plotly counts the last press as a first click
+            plot.dblclick()
+            page.wait_for_timeout(300)
+            if everything.is_checked():
+                break
+        shows_everything()
     assert visitor.faults == []
 
 

@@ -27,8 +27,16 @@ def changed(old: dict[str, Shown], new: dict[str, Shown]) -> Iterator[Change]:
         (was, was_text), (now, now_text) = old[name], new[name]
         alike = was_text == now_text
         if (was == now and not alike) or not close(was, now, _RELATIVE_NOISE, _NOISE_AROUND_ZERO * alike):
-            # Where rounding hides the change, show the unrounded values too.
-            yield Change(kind, name, was_text + f" ({was})" * alike, now_text + f" ({now})" * alike)
+            before, after = _with_more_digits(was, now) if alike else ("", "")
+            yield Change(kind, name, was_text + before, now_text + after)
+
+
+def _with_more_digits(was: Any, now: Any) -> tuple[str, str]:
+    """Where rounding hides a change: both values, with just enough digits to show it."""
+    if isinstance(was, float) and isinstance(now, float):
+        digits = next((digits for digits in range(3, 17) if f"{was:.{digits}g}" != f"{now:.{digits}g}"), 17)
+        was, now = (float(f"{each:.{digits}g}") for each in (was, now))
+    return f" ({was})", f" ({now})"
 
 
 def close(old: Any, new: Any, relative: float, absolute: float = _NOISE_AROUND_ZERO) -> bool:
