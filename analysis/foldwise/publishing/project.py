@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -187,17 +187,20 @@ def post_at(root: Path, page: str) -> Post:
 
 def posts_of(root: Path) -> list[Post]:
     """The pages that have a study or released versions. Others are left to Quarto."""
-    found = {post_at(root, shown(page, root)) for page in pages_of(root)}
-    found |= {
-        Post(root, shown(folder.parent, root)) for folder, _ in _folders(root) if folder.name == "versions"
-    }
+    folders = list(_folders(root))
+    found = {post_at(root, shown(page, root)) for page in _pages_in(folders)}
+    found |= {Post(root, shown(folder.parent, root)) for folder, _ in folders if folder.name == "versions"}
     return sorted(
         (post for post in found if post.is_computed or post.is_released), key=lambda post: post.name
     )
 
 
 def pages_of(root: Path) -> list[Path]:
-    return [folder / name for folder, files in _folders(root) for name in files if is_page(Path(name))]
+    return _pages_in(_folders(root))
+
+
+def _pages_in(folders: Iterable[tuple[Path, list[str]]]) -> list[Path]:
+    return [folder / name for folder, files in folders for name in files if is_page(Path(name))]
 
 
 def _folders(root: Path) -> Iterator[tuple[Path, list[str]]]:

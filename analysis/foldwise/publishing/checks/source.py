@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from foldwise.publishing.project import front_matter, notebook_cells, shown
+from foldwise.publishing.project import front_matter, listed, notebook_cells, shown
 
 WORD = re.compile(r"•|\.?\d+(?:[.,]\d+)*%?|[^\W\d_]+")
 _COMPUTED, _QUOTED = "\x01", "\x02"
@@ -48,8 +48,7 @@ class Source:
     def included_html(self) -> list[Path]:
         """What the page has Quarto put around its body, which Pandoc's document lacks."""
         front = front_matter("\n".join(line.text for line in self.lines))
-        named = [front.get(f"include-{side}-body") for side in ("before", "after")]
-        names = [name for each in named for name in (each if isinstance(each, list) else [each])]
+        names = [name for side in ("before", "after") for name in listed(front.get(f"include-{side}-body"))]
         return [
             path for name in names if isinstance(name, str) and (path := self.page.parent / name).is_file()
         ]

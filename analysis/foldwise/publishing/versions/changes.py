@@ -35,8 +35,11 @@ def changes_between(old: Snapshot, new: Snapshot) -> Changes:
         for each in (old, new)
     )
     # The site's own files are told from the page's only in a release, so one state may have more of them.
-    is_pages = [link for link in _differing(was, now) if not link.startswith(("../", "site_libs/"))]
-    files = [link for link in _differing(was, now) if link in is_pages or (link in was and link in now)]
+    files = [
+        link
+        for link in _differing(was, now)
+        if (link in was and link in now) or not link.startswith(("../", "site_libs/"))
+    ]
     others = [f"the file {link}" for link in files]
     drawn = cell_outputs(old, ".cell-output script") != cell_outputs(new, ".cell-output script")
     figures = changes.figures + ["one that a code cell draws"] * drawn

@@ -24,7 +24,7 @@ def snapshots_of(released: dict[Post, list[Version]]) -> dict[Path, Snapshot]:
     """Of versions in any format, by their folder."""
     pairs = [(post, version) for post, versions in released.items() for version in versions]
     old = [(post, version) for post, version in pairs if version.manifest["format"] == 1]
-    found = {version.folder: version.snapshot() for post, version in pairs if (post, version) not in old}
+    found = {version.folder: version.snapshot() for _, version in pairs if version.manifest["format"] != 1}
     if old:
         root = old[0][0].root
         job = (
