@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
 from foldwise import Report
 from foldwise.publishing.versions.changes import changes_between, result_changes
@@ -128,3 +129,13 @@ def test_one_word_that_changes_in_each_of_many_like_sentences_is_found_each_time
     old, new = ("The model scores well on this split. " * 5000).replace("well", "{}").format, "poorly"
     [passage] = changed_passages([old(*["well"] * 5000)], [old(*[new] * 5000)])
     assert [run for run in passage if run[0] != "same"] == [("old", "well"), ("new", "poorly")] * 5000
+
+
+def test_a_corrected_number_in_the_download_of_a_matplotlib_figure_is_a_change():
+    def drawn(number):
+        report, figure = Report(), Figure()
+        figure.subplots().plot([1, 2])
+        report.figure("f", figure, data=pd.DataFrame({"x": [number]}))
+        return report.results
+
+    assert result_changes(drawn(1.5), drawn(2.5)).others == ["the download of f"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from foldwise.cache.files import Json, portable_digest
+from foldwise.publishing.report.specs import picture_of
 from foldwise.publishing.versions.differences import Change, changed, close
 from foldwise.publishing.versions.passages import Passage, cell_outputs, markup_of, passages_between
 from foldwise.publishing.versions.snapshot import Snapshot
@@ -106,7 +107,7 @@ def _download_differs(key: str, *states: Json) -> bool:
 
     figures = [state["figures"][key] for state in states]
     # A figure with an essence, such as a t-SNE map, has coordinates that differ between machines.
-    exact = not any("essence" in figure["spec"] and "picture" not in figure["spec"] for figure in figures)
+    exact = not any("essence" in figure["spec"] and not picture_of(figure["spec"]) for figure in figures)
     tables = ([map(number, row) for row in csv.reader(figure["csv"].splitlines())] for figure in figures)
     was, now = (
         [[cell for cell in row if exact or isinstance(cell, str)] for row in table] for table in tables
